@@ -1,0 +1,83 @@
+"""A chunk as tokens: what every feature reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..kernels import tokenize
+from ..kernels.jit import Array
+from ..support.errors import FastmetaError
+from ..support.threads import scratch
+from .chunks import Chunk, Record, join_records
+from .folding import character_classes
+from .vocabulary import BOUNDARY, Vocabulary, unpack_strings
+
+LINE_BREAKS = {"auto": tokenize.UNLESS_WRAPPED, "line": tokenize.ALWAYS, "blank-line": tokenize.NEVER}
+DOCUMENT_PARAGRAPHS = 200
+
+
+@dataclass
+class Block:
+    """Word ids with their byte ranges, between two boundaries. Tokens `first` to `last` are this block's own."""
+
+    chunk: Chunk
+    ids: Array
+    starts: Array
+    ends: Array
+    first: int
+    last: int
+    paragraphs_before: int = 0
+
+    @property
+    def own_ids(self) -> Array:
+        return self.ids[self.first : self.last]
+
+    def texts(self, firsts: Array, lasts: Array) -> list[str]:
+        """The original text from each first token to each last one, inclusive."""
+        return unpack_strings(self.chunk.text, self.starts[firsts], self.ends[lasts])
+
+    def documents(self, offsets: Array) -> Array:
+        """Numbers, within the file, of the documents at these byte offsets: records, or windows of paragraphs."""
+        if self.chunk.records:
+            return np.array([record.line for record in self.chunk.records])[self.chunk.record_of(offsets)]
+        breaks = self.starts[self.first + np.flatnonzero(self.own_ids == BOUNDARY)]
+        return (self.paragraphs_before + np.searchsorted(breaks, offsets)) // DOCUMENT_PARAGRAPHS
+
+
+def tokenize_chunk(chunk: Chunk, vocabulary: Vocabulary, paragraphs: str = "auto", keep: bool = False) -> Block:
+    """Unless `keep`, the block lives in this thread's buffers, until it tokenises the next one."""
+    room = len(chunk.text) + 2
+    starts, ends = (np.empty(room, np.int32) if keep else scratch(name, room, np.int32) for name in ("starts", "ends"))
+    starts[0] = ends[0] = 0
+    if vocabulary.fold:
+        count = tokenize.find_tokens(chunk.text, character_classes(), LINE_BREAKS[paragraphs], starts[1:], ends[1:])
+    else:
+        count = tokenize.split_on_spaces(chunk.text, starts[1:], ends[1:])
+    if ends[count] > starts[count]:
+        count += 1
+        starts[count] = ends[count] = ends[count - 1]
+    starts, ends = starts[: count + 1], ends[: count + 1]
+    ids = vocabulary.encode(chunk.text, starts, ends, None if keep else scratch("ids", count + 1, np.uint32))
+    first, last = 1 + np.searchsorted(starts[1:], np.array(chunk.own, np.int32))
+    return Block(chunk, ids, starts, ends, int(first), int(last))
+
+
+def tokenize_texts(texts: Sequence[str], vocabulary: Vocabulary) -> tuple[Block, Array, Array]:
+    """Short texts as one block, with each one's first token and its number of tokens."""
+    try:
+        records = [Record(line, text.encode(), {}) for line, text in enumerate(texts, 1)]
+    except UnicodeEncodeError as error:
+        raise FastmetaError(f"{error.object[:60]!a} is not valid Unicode text") from None
+    chunk = join_records(records, "")
+    block = tokenize_chunk(chunk, vocabulary, "blank-line", keep=True)
+    edges = 1 + np.searchsorted(block.starts[1:], np.append(chunk.record_starts, len(chunk.text))[: len(texts) + 1])
+    return block, edges[:-1], np.maximum(np.diff(edges) - 1, 0)
+
+
+def split_words(texts: Sequence[str]) -> list[list[str]]:
+    """Each text's folded tokens."""
+    vocabulary = Vocabulary()
+    block, firsts, lengths = tokenize_texts(texts, vocabulary)
+    words = np.array(vocabulary.words(), object)[block.ids].tolist()
+    return [words[first : first + length] for first, length in zip(firsts.tolist(), lengths.tolist(), strict=True)]

@@ -1,0 +1,1 @@
+"""Idioms, found where writers mark them (Graliński, 2012)."""

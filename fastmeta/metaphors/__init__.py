@@ -1,0 +1,1 @@
+"""Conceptual metaphors and their expressions (Shutova & Sun, 2013)."""

@@ -1,0 +1,1 @@
+"""Grammatical relations of nouns, from raw text, CoNLL-U or spaCy."""

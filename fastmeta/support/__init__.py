@@ -1,0 +1,1 @@
+"""What every feature needs: errors, threads, progress, saved folders and tables."""

@@ -1,0 +1,109 @@
+"""The one way to open an input: any compression, a stated encoding, and errors that name the place."""
+
+import codecs
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, BinaryIO, cast
+
+from xopen import xopen
+
+from .errors import FastmetaError
+from .outputs import StrPath
+
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+MAX_RECORD_BYTES = 256 << 20
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_BINARY_MAGIC = (b"%PDF-", b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"\x89PNG", b"\xff\xd8\xff", b"PAR1\x15")
+
+
+class UnreadableError(FastmetaError):
+    """The rest of a file cannot be read."""
+
+
+def display_name(path: StrPath) -> str:
+    return "standard input" if str(path) == "-" else str(path).encode(errors="replace").decode()
+
+
+def content_suffix(path: StrPath) -> str:
+    """The suffix under any compression, in lower case: `.jsonl` for `a.JSONL.gz`."""
+    name = Path(Path(path).name.lower())
+    return name.with_suffix("").suffix if name.suffix in COMPRESSED else name.suffix
+
+
+def _is_archive_error(error: Exception) -> bool:
+    # xopen picks among several back ends, each with its own exception.
+    known = isinstance(error, EOFError | zlib.error | lzma.LZMAError)
+    from_back_end = type(error).__name__ in ("ZstdError", "IsalError", "error")
+    return known or from_back_end or (isinstance(error, OSError) and error.errno is None)
+
+
+@contextmanager
+def open_bytes(path: StrPath) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """The decompressed stream, and the file under it, whose position shows progress."""
+    with ExitStack() as stack:
+        try:
+            raw = sys.stdin.buffer if str(path) == "-" else stack.enter_context(open(path, "rb"))
+        except OSError as error:
+            raise FastmetaError(f"{display_name(path)}: {(error.strerror or 'unreadable').lower()}") from error
+        try:
+            yield cast(BinaryIO, xopen(raw, "rb", threads=0)), raw
+        except Exception as error:
+            if not _is_archive_error(error):
+                raise
+            place = f" near byte {raw.tell():,}" if raw.seekable() else ""
+            raise UnreadableError(f"{display_name(path)}: the archive is truncated or damaged{place}") from error
+
+
+def as_text(stream: BinaryIO, name: str, encoding: str) -> IO[str]:
+    """Decode a stream. Undecodable bytes become lone surrogates, so that callers can say where they are."""
+    try:
+        codec = codecs.lookup(encoding).name
+    except LookupError:
+        raise FastmetaError(f"unknown encoding {encoding!r}") from None
+    return io.TextIOWrapper(
+        refuse_binary(stream, name, codec), "utf-8-sig" if codec == "utf-8" else codec, "surrogateescape", newline=""
+    )
+
+
+def refuse_binary(stream: BinaryIO, name: str, codec: str) -> BinaryIO:
+    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
+    head = buffered.peek(4096)
+    if not codec.startswith(("utf-16", "utf-32")):
+        if head.startswith(_UTF16_MARKS):
+            raise UnreadableError(f"{name}: is UTF-16; save it as UTF-8, or give a corpus --encoding utf-16")
+        if b"\0" in head[:4096] or head.startswith(_BINARY_MAGIC):
+            raise UnreadableError(f"{name}: is a binary file, not text; convert it to text or leave it out")
+    return cast(BinaryIO, buffered)
+
+
+def is_undecodable(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
+def numbered_lines(stream: IO[str], name: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(iter(lambda: stream.readline(MAX_RECORD_BYTES), ""), 1):
+        if len(line) >= MAX_RECORD_BYTES:
+            raise UnreadableError(f"{name}, line {number}: longer than the limit of {MAX_RECORD_BYTES >> 20} MB")
+        yield number, line
+
+
+def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
+    """The lines of a list, table or treebank, with their line ends."""
+    name = display_name(path)
+    with open_bytes(path) as (stream, _):
+        try:
+            for number, line in numbered_lines(as_text(stream, name, encoding), name):
+                if not line.isascii() and is_undecodable(line):
+                    raise FastmetaError(f"{name}, line {number}: not valid {encoding}; save the file as UTF-8")
+                yield line
+        except UnicodeError as error:
+            raise FastmetaError(f"{name}: not valid {encoding}; save the file as UTF-8") from error

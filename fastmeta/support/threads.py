@@ -1,0 +1,63 @@
+"""Kernels release the GIL, so plain threads use every core, on any platform and after any fork."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from .errors import require_at_least
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_scratch = threading.local()
+
+
+def thread_count(threads: int | None) -> int:
+    """The number asked for, or every core that this process may use."""
+    if threads is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    require_at_least("threads", threads, 1)
+    return threads
+
+
+def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int | None) -> Iterator[Result]:
+    """`map` on threads. It reads only a few items ahead, so memory stays bounded."""
+    workers = thread_count(threads)
+    if workers == 1 or (isinstance(items, list | range) and len(items) == 1):
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(workers)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def slices(size: int, step: int) -> list[slice]:
+    return [slice(start, min(start + step, size)) for start in range(0, size, step)]
+
+
+def map_slices(function: Callable[[slice], Result], size: int, step: int, threads: int | None) -> list[Result]:
+    """Call the function on each `step` items of `size`."""
+    return list(ordered_map(function, slices(size, step), threads))
+
+
+def scratch(name: str, size: int, dtype: DTypeLike) -> NDArray[Any]:
+    """This thread's buffer of that name, valid until it next asks for it. Fresh pages cost more than most loops."""
+    buffer = getattr(_scratch, name, None)
+    if buffer is None or len(buffer) < size or buffer.dtype != dtype:
+        buffer = np.empty(size + size // 8, dtype)
+        setattr(_scratch, name, buffer)
+    return buffer[:size]

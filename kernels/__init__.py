@@ -1,0 +1,1 @@
+"""Compiled loops: arrays and scalars in and out, with the GIL released."""
