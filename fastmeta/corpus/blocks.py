@@ -9,7 +9,7 @@ from ..kernels import tokenize
 from ..kernels.jit import Array
 from ..support.errors import FastmetaError
 from ..support.threads import scratch
-from .chunks import Chunk, Record, join_records
+from .chunks import Chunk
 from .folding import character_classes
 from .vocabulary import BOUNDARY, Vocabulary, unpack_strings
 
@@ -66,12 +66,16 @@ def tokenize_chunk(chunk: Chunk, vocabulary: Vocabulary, paragraphs: str = "auto
 def tokenize_texts(texts: Sequence[str], vocabulary: Vocabulary) -> tuple[Block, Array, Array]:
     """Short texts as one block, with each one's first token and its number of tokens."""
     try:
-        records = [Record(line, text.encode(), {}) for line, text in enumerate(texts, 1)]
+        text = np.frombuffer(bytearray("\0\n".join([*texts, "\0" * tokenize.PADDING]).encode()), np.uint8)
     except UnicodeEncodeError as error:
-        raise FastmetaError(f"{error.object[:60]!a} is not valid Unicode text") from None
-    chunk = join_records(records, "")
-    block = tokenize_chunk(chunk, vocabulary, "blank-line", keep=True)
-    edges = 1 + np.searchsorted(block.starts[1:], np.append(chunk.record_starts, len(chunk.text))[: len(texts) + 1])
+        raise FastmetaError(f"{error.object[max(error.start - 30, 0) : error.end]!a} is not valid text") from None
+    ends = np.flatnonzero(text[: -tokenize.PADDING] == 0)
+    if len(ends) > len(texts):
+        return tokenize_texts([each.replace("\0", " ") for each in texts], vocabulary)
+    text[ends] = ord("\n")
+    record_starts = np.append(0, ends + 2)
+    block = tokenize_chunk(Chunk(text, (0, len(text)), "", record_starts=record_starts), vocabulary, "blank-line", True)
+    edges = 1 + np.searchsorted(block.starts[1:], record_starts.astype(np.int32))
     return block, edges[:-1], np.maximum(np.diff(edges) - 1, 0)
 
 

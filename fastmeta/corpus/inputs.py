@@ -24,7 +24,7 @@ def _looks_like_path(item: Any) -> bool:
 
 
 def paths_or_texts(source: StrPath | Iterable[Any]) -> tuple[list[StrPath], Iterable[Any] | None]:
-    if isinstance(source, StrPath):
+    if isinstance(source, str | os.PathLike):
         return [source], None
     if isinstance(source, list | tuple):
         return (list(source), None) if source and all(map(_looks_like_path, source)) else ([], source)

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -119,7 +120,7 @@ def parse_number(cell: str, place: str, column: str) -> float:
 
 def read_list(source: StrPath | Iterable[str], column: str) -> list[str]:
     """An entry a line, or one column of a table. Blank lines and # comments are passed over."""
-    if not isinstance(source, StrPath):
+    if not isinstance(source, str | os.PathLike):
         return [entry.strip() for entry in source if entry.strip()]
     lines = list(read_lines(source))
     header = find_header(lines[:_TITLE_LINES], lambda names: column in names)

@@ -61,3 +61,7 @@ def scratch(name: str, size: int, dtype: DTypeLike) -> NDArray[Any]:
         buffer = np.empty(size + size // 8, dtype)
         setattr(_scratch, name, buffer)
     return buffer[:size]
+
+
+def release_scratch() -> None:
+    _scratch.__dict__.clear()

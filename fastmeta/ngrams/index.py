@@ -1,0 +1,118 @@
+"""A saved index, memory-mapped for lookups."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from ..corpus.blocks import tokenize_texts
+from ..corpus.lemmas import lemmatize
+from ..corpus.vocabulary import PerWord, Vocabulary
+from ..kernels import row_groups, row_pages
+from ..kernels.jit import Array
+from ..kernels.row_codes import END
+from ..support.errors import FastmetaError
+from ..support.folders import SavedFolder
+from ..support.outputs import StrPath
+from ..support.threads import map_slices, ordered_map
+from .pages import Layout, PageFile, Rows
+from .saved_words import SavedWords
+
+KIND, TRIE = "n-gram index", "trie.bin"
+BEYOND_ORDER, MAYBE_PRUNED = -1, -2
+_PHRASES_AT_ONCE = 1 << 16
+
+
+class NgramIndex:
+    """Exact counts of the phrases of up to `order` tokens in a corpus of `tokens` tokens.
+
+    `ngrams` holds the number of distinct n-grams of each order, and `facts` how the index was made.
+    """
+
+    def __init__(self, path: StrPath) -> None:
+        folder = SavedFolder(path, KIND)
+        self.path, self.facts = folder.path, folder.facts
+        self.order: int = self.facts["order"]
+        self.min_count: int = self.facts["min_count"]
+        self.tokens: int = self.facts["tokens"]
+        self.ngrams: list[int] = self.facts["ngrams"]
+        self.words = SavedWords(folder)
+        layout = Layout(self.order, self.facts["escape_bits"])
+        self.trie = PageFile(self.path / TRIE, layout, folder.read_array("directory"), np.array(self.ngrams))
+
+    def __len__(self) -> int:
+        return sum(self.ngrams)
+
+    def __getitem__(self, phrase: str) -> int | None:
+        return self.lookup([phrase])[0]
+
+    def lookup(self, phrases: Iterable[str], threads: int | None = None) -> list[int | None]:
+        """Each phrase's count; None where the index cannot know, as it is too long or may have been pruned."""
+        counts = self.coded_counts([phrases] if isinstance(phrases, str) else list(phrases), threads)
+        return (np.where(counts < 0, None, counts) if (counts < 0).any() else counts).tolist()  # type: ignore[call-overload]
+
+    def ranks_in(self, vocabulary: Vocabulary) -> PerWord:
+        """In an index of lemmas, a word that is no lemma stands for its own."""
+
+        def describe(ids: slice) -> Array:
+            words = vocabulary.words(ids)
+            ranks = self.words.ranks(words)
+            if self.facts["lemmas"] and len(missing := np.flatnonzero(ranks == END)):
+                ranks[missing] = self.words.ranks(lemmatize([words[at] for at in missing], self.facts["lemmas"]))
+            return ranks
+
+        return PerWord(vocabulary, describe, np.uint32)
+
+    def count_spans(self, ids: Array, ranks: Array, starts: Array, lengths: Array, threads: int | None = 1) -> Array:
+        """The counts of spans of `ids`, or BEYOND_ORDER, or MAYBE_PRUNED."""
+        queries, known = row_pages.make_queries(ids, ranks, starts, lengths, self.order)
+        counts = np.zeros(len(starts), np.int64)
+        counts[known] = self.trie.count(queries, lengths[known], threads)
+        if self.min_count > 1:
+            counts[counts == 0] = MAYBE_PRUNED
+        counts[lengths > self.order] = BEYOND_ORDER
+        return counts
+
+    def coded_counts(self, phrases: Sequence[str], threads: int | None = None) -> Array:
+        vocabulary = Vocabulary(not self.facts["tokenized"])
+        ranks = self.ranks_in(vocabulary)
+
+        def count(part: slice) -> Array:
+            block, starts, lengths = tokenize_texts(phrases[part], vocabulary)
+            return self.count_spans(block.ids, ranks.current(), starts, lengths)
+
+        return np.concatenate([np.zeros(0, np.int64), *map_slices(count, len(phrases), _PHRASES_AT_ONCE, threads)])
+
+    def word_counts(self) -> Array:
+        """The count of each rank."""
+        counts = np.zeros(len(self.words), np.int64)
+        for words, totals in self.scan(1):
+            counts[words[:, 0]] = totals
+        return counts
+
+    def scan(self, length: int, prefix: Array | None = None, threads: int | None = None) -> Iterator[Rows]:
+        """Batches of all n-grams of one length, as ranks, with their counts."""
+        if not 1 <= length <= self.order:
+            raise FastmetaError(f"{self.path}: holds n-grams of order 1 to {self.order}, not {length}")
+        batches = self.trie.batches()
+        if prefix is not None and batches:
+            query = np.pad(prefix, (0, self.order - len(prefix)))[None]
+            first, last = row_pages.find_pages(self.trie.first_rows, query, np.array([len(prefix)]))
+            batches = self.trie.batches(int(first[0]), int(last[0]) + 1)
+
+        def read(pages: slice) -> Rows:
+            rows, counts = row_groups.sum_prefixes(*self.trie.read(pages), length)
+            wanted = slice(None) if prefix is None else (rows[:, : len(prefix)] == prefix).all(1)
+            return rows[wanted], counts[wanted]
+
+        held = None
+        for rows, counts in ordered_map(read, batches, threads):
+            if not len(rows):
+                continue
+            if held is not None:
+                # An n-gram's rows can span batches.
+                continues = bool((held[0][-1] == rows[0]).all())
+                counts[0] += held[1][-1] * continues
+                yield held[0][: len(held[0]) - continues], held[1][: len(held[0]) - continues]
+            held = rows, counts
+        if held is not None:
+            yield held

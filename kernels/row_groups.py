@@ -1,0 +1,76 @@
+"""Passes over sorted rows that treat those with a common prefix as one n-gram."""
+
+import numpy as np
+
+from .jit import Array, kernel
+from .row_codes import END, shared_words
+
+
+@kernel
+def prune_rows(rows: Array, counts: Array, minimum: int, state: Array, path: Array) -> tuple[Array, Array]:
+    """Cut each row back to its longest prefix that occurs `minimum` times, so that what stays is still exact.
+
+    `path` is the row before, and `state` each depth's total and the part of it not yet written; both carry over
+    between calls. A row of END closes the last path.
+    """
+    order = rows.shape[1]
+    out, out_counts = np.empty(((len(rows) + 1) * order, order), np.uint32), np.empty((len(rows) + 1) * order, np.int64)
+    totals, unwritten = state[0], state[1]
+    size = 0
+    for i in range(len(rows)):
+        for depth in range(order, shared_words(rows, i, path, 0), -1):
+            if totals[depth] < minimum or path[0, depth - 1] == END:
+                unwritten[depth - 1] += unwritten[depth]
+            elif unwritten[depth]:
+                for k in range(order):
+                    out[size, k] = path[0, k] if k < depth else END
+                out_counts[size] = unwritten[depth]
+                size += 1
+            totals[depth - 1] += totals[depth]
+            totals[depth] = unwritten[depth] = 0
+        for k in range(order):
+            path[0, k] = rows[i, k]
+        totals[order] = unwritten[order] = counts[i]
+    return out[:size], out_counts[:size]
+
+
+@kernel
+def sum_prefixes(rows: Array, counts: Array, length: int) -> tuple[Array, Array]:
+    """The distinct n-grams of this length that the rows begin with, and their counts."""
+    out, totals = np.empty((len(rows), length), np.uint32), np.zeros(len(rows), np.int64)
+    size = 0
+    for i in range(len(rows)):
+        if rows[i, length - 1] != END:
+            if size == 0 or shared_words(out, size - 1, rows, i) < length:
+                for k in range(length):
+                    out[size, k] = rows[i, k]
+                size += 1
+            totals[size - 1] += counts[i]
+    return out[:size], totals[:size]
+
+
+@kernel
+def spell_rows(rows: Array, counts: Array, text: Array, starts: Array, ends: Array) -> Array:
+    """Lines of words joined by spaces, a tab and the count."""
+    size = 21 * len(rows)
+    for word in rows.ravel():
+        size += ends[word] - starts[word] + 1
+    out = np.empty(size, np.uint8)
+    size = 0
+    for i in range(len(rows)):
+        for k in range(rows.shape[1]):
+            for at in range(starts[rows[i, k]], ends[rows[i, k]]):
+                out[size] = text[at]
+                size += 1
+            out[size] = 32
+            size += 1
+        out[size - 1] = 9
+        power = 1
+        while counts[i] // power >= 10:
+            power *= 10
+        while power:
+            out[size] = 48 + counts[i] // power % 10
+            size, power = size + 1, power // 10
+        out[size] = 10
+        size += 1
+    return out[:size]
