@@ -50,8 +50,8 @@ def sum_prefixes(rows: Array, counts: Array, length: int) -> tuple[Array, Array]
 
 
 @kernel
-def spell_rows(rows: Array, counts: Array, text: Array, starts: Array, ends: Array) -> Array:
-    """Lines of words joined by spaces, a tab and the count."""
+def spell_rows(rows: Array, counts: Array, text: Array, starts: Array, ends: Array, separator: int) -> Array:
+    """Lines of words joined by the separator, a tab and the count."""
     size = 21 * len(rows)
     for word in rows.ravel():
         size += ends[word] - starts[word] + 1
@@ -62,7 +62,7 @@ def spell_rows(rows: Array, counts: Array, text: Array, starts: Array, ends: Arr
             for at in range(starts[rows[i, k]], ends[rows[i, k]]):
                 out[size] = text[at]
                 size += 1
-            out[size] = 32
+            out[size] = separator
             size += 1
         out[size - 1] = 9
         power = 1

@@ -26,7 +26,7 @@ class ParsedChunk(Chunk):
     first_words: Array = field(kw_only=True)
     opens_paragraph: Array = field(kw_only=True)
 
-    def column(self, index: int, vocabulary: Vocabulary) -> Array:
+    def encode_column(self, index: int, vocabulary: Vocabulary) -> Array:
         return vocabulary.encode(self.source, self.tabs[:, index] + 1, np.ascontiguousarray(self.tabs[:, index + 1]))
 
 

@@ -118,6 +118,14 @@ class Vocabulary:
     def words(self, ids: ArrayLike | slice = slice(None)) -> list[str]:
         return unpack_strings(*self.spellings(ids if isinstance(ids, slice) else np.asarray(ids, np.int64)))
 
+    def pair_ids(self, firsts: Array, seconds: Array) -> Array:
+        """The ids of two-word entries, such as "flood of"."""
+        text, starts, ends = self.spellings(np.stack([firsts, seconds], 1).ravel())
+        joined = np.append(join_ranges(text, starts, ends), np.zeros(PADDING, np.uint8))
+        edges = np.append(-1, np.flatnonzero(joined == 0xFF)).astype(np.int32)
+        joined[edges[1:]] = ord(" ")
+        return self.encode(joined, edges[:-1:2] + 1, edges[2::2].copy())
+
     def hashes(self, ids: Array | slice = slice(None)) -> Array:
         """A number for each word that is the same in every run."""
         with self._lock:

@@ -32,7 +32,7 @@ class _Speller:
         self._spellings = self.vocabulary.spellings(self.ids)
 
     def lines(self, rows: Array, counts: Array) -> str:
-        return str(row_groups.spell_rows(rows, counts, *self._spellings).data, "utf-8")
+        return str(row_groups.spell_rows(rows, counts, *self._spellings, ord(" ")).data, "utf-8")
 
     def phrases(self, rows: Array, counts: Array) -> list[str]:
         return [line.partition("\t")[0] for line in self.lines(rows, counts).split("\n")[:-1]]

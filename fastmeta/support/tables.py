@@ -107,14 +107,17 @@ def read_table(path: StrPath, required: Sequence[str]) -> Iterator[tuple[str, di
         yield f"{name}, line {number}", {column: _unguard(cell.strip()) for column, cell in row.items()}
 
 
-def parse_number(cell: str, place: str, column: str) -> float:
-    """A finite number that is not negative. 1,234 is ambiguous, and refused."""
+def parse_number(cell: str, place: str, column: str, whole: bool = False) -> float:
+    """A number that is not negative. 1,234 and, for a count, 1.000 are ambiguous, and refused."""
+    if cell.isascii() and cell.isdigit() and len(cell) < 16:
+        return int(cell)
     try:
-        value = float(cell if re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell) else cell.replace(",", "."))
+        value = float(cell.replace(",", "."))
     except ValueError:
         value = math.nan
-    if not 0 <= value < math.inf:
-        raise FastmetaError(f"{place}: {column} is {cell!r}; write a plain number, such as 1234 or 0.5")
+    ambiguous = re.fullmatch(r"[1-9]\d{0,2}[,.]\d{3}" if whole else r"[1-9]\d{0,2},\d{3}", cell)
+    if ambiguous or not 0 <= value < 1e15 or (whole and value % 1):
+        raise FastmetaError(f"{place}: {column} is {cell!r}; write a plain {'whole ' * whole}number, such as 1234")
     return value
 
 

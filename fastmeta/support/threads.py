@@ -3,8 +3,10 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +16,7 @@ from .errors import require_at_least
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Crew = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
 _scratch = threading.local()
 
@@ -65,3 +68,38 @@ def scratch(name: str, size: int, dtype: DTypeLike) -> NDArray[Any]:
 
 def release_scratch() -> None:
     _scratch.__dict__.clear()
+
+
+@contextmanager
+def crew(threads: int | None) -> Iterator[Crew]:
+    """A `map` for many rounds of short jobs. The threads stay, and the caller works too."""
+    workers = thread_count(threads)
+    with ThreadPoolExecutor(workers) as pool:
+
+        def run(function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+            results: list[Any] = [None] * len(items)
+            waiting = iter(range(len(items)))
+
+            def work() -> None:
+                for index in waiting:
+                    results[index] = function(items[index])
+
+            helpers = [pool.submit(work) for _ in range(min(workers, len(items)) - 1)]
+            work()
+            for helper in helpers:
+                helper.result()
+            return results
+
+        yield run
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def single_threaded_blas() -> AbstractContextManager[Any]:
+    """BLAS orders its sums by its number of threads, which would change results."""
+    return _blas().limit(limits=1, user_api="blas")

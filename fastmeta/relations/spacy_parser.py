@@ -1,0 +1,55 @@
+"""Parses a block's paragraphs with spaCy."""
+
+import threading
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ..corpus.blocks import Block
+from ..corpus.vocabulary import BOUNDARY, Vocabulary
+from ..kernels.jit import Array
+from ..support.errors import FastmetaError, require_extra
+from .instances import Instances
+from .trees import Labels, Trees
+
+DEFAULT_PIPELINE = "en_core_web_sm"
+_LONGEST_PARAGRAPH = 2000
+
+
+def trees_of_document(document: Any, offset: int = 0) -> dict[str, Array]:
+    """A spaCy Doc's annotation as columns, with byte spans from `offset`."""
+    columns = document.to_array(["LEMMA", "POS", "DEP", "HEAD", "IDX", "LENGTH", "SENT_START"])
+    heads, starts, lengths, opens = columns[:, 3:].astype(np.int64).T
+    text = np.frombuffer(document.text.encode() + b" ", np.uint8)
+    byte_of = offset + np.flatnonzero(text & 0xC0 != 0x80)
+    return {"labels": columns[:, :3], "heads": heads, "spans": byte_of[np.stack([starts, starts + lengths], 1)], "opens": opens}
+
+
+def join_documents(parts: list[dict[str, Array]], strings: Any) -> Trees:
+    joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    distinct = (np.unique(column, return_inverse=True) for column in joined["labels"].T)
+    lemmas, classes, roles = (Labels(codes, [strings[key] for key in keys.tolist()]) for keys, codes in distinct)
+    heads = np.where(joined["heads"] == 0, -1, joined["heads"] + np.arange(len(joined["heads"])))
+    return Trees(lemmas, classes, roles, heads, joined["spans"], np.union1d(0, np.flatnonzero(joined["opens"] == 1)))
+
+
+class SpacyParser:
+    def __init__(self, pipeline: str, lemmas: Vocabulary) -> None:
+        spacy = require_extra("spacy", "spacy", "--parser spacy")
+        try:
+            self._pipeline = spacy.load(pipeline, exclude=["ner"])
+        except OSError:
+            raise FastmetaError(f"spaCy has no pipeline {pipeline}; try: python -m spacy download {pipeline}") from None
+        self._lemmas, self._lock = lemmas, threading.Lock()
+
+    def __call__(self, block: Block) -> Instances:
+        breaks = np.flatnonzero(block.ids == BOUNDARY).tolist()
+        firsts = [range(before + 1, after, _LONGEST_PARAGRAPH) for before, after in pairwise(breaks)]
+        pieces = np.array([(at, min(at + _LONGEST_PARAGRAPH, each.stop) - 1) for each in firsts for at in each], int)
+        starts, ends = pieces.reshape(-1, 2).T
+        texts = [text.replace("\n", " ").replace("\r", " ") for text in block.texts(starts, ends)] or ["."]
+        offsets = block.starts[starts].tolist() or [0]
+        with self._lock:
+            parts = list(map(trees_of_document, self._pipeline.pipe(texts, batch_size=32), offsets))
+            return join_documents(parts, self._pipeline.vocab.strings).instances(self._lemmas)

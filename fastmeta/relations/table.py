@@ -1,0 +1,149 @@
+"""Counts of (noun, relation, predicate): made from a corpus, read from a table, and written."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from ..corpus.blocks import Block
+from ..corpus.folding import fold_word
+from ..corpus.reader import CorpusLike, as_corpus
+from ..corpus.vocabulary import Vocabulary, pack_strings
+from ..kernels.jit import Array
+from ..kernels.row_groups import spell_rows
+from ..support.errors import FastmetaError
+from ..support.outputs import StrPath
+from ..support.results import Row, choose_format, open_output, write_rows
+from ..support.tables import parse_number, read_table
+from ..support.text_files import display_name
+from ..support.threads import ordered_map, slices
+from .instances import RELATIONS, Instances
+from .parsers import Parser
+
+COLUMNS = ("noun", "relation", "predicate", "count")
+_ID_MASK = (1 << 30) - 1
+
+
+def _key(nouns: Array, relations: Array, predicates: Array) -> Array:
+    return nouns.astype(np.int64) << 33 | relations.astype(np.int64) << 30 | predicates
+
+
+def _parts(keys: Array) -> tuple[Array, Array, Array]:
+    return keys >> 33, keys >> 30 & 7, keys & _ID_MASK
+
+
+class Tally:
+    """Adds up counts by key, in memory that follows the number of distinct keys."""
+
+    def __init__(self) -> None:
+        self._keys, self._counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+        self._waiting = 0
+
+    def add(self, keys: Array, counts: Array) -> None:
+        self._keys.append(keys)
+        self._counts.append(counts)
+        self._waiting += len(keys)
+        if self._waiting > max(len(self._keys[0]), 1 << 22):
+            self.totals()
+
+    def totals(self) -> tuple[Array, Array]:
+        """The keys in order, and their counts."""
+        if self._waiting:
+            keys = np.concatenate(self._keys)
+            order = keys.argsort(kind="stable")
+            keys = keys[order]
+            firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+            self._keys, self._counts = [keys[firsts]], [np.add.reduceat(np.concatenate(self._counts)[order], firsts)]
+            self._waiting = 0
+        return self._keys[0], self._counts[0]
+
+
+def count_instances(found: Instances) -> tuple[Array, Array]:
+    """Names are left out."""
+    return np.unique(_key(found.nouns, found.relations, found.predicates)[~found.is_name], return_counts=True)
+
+
+def relation_code(name: str, place: str) -> int:
+    if name.lower() not in RELATIONS:
+        raise FastmetaError(f"{place}: the relation {name!r} is not one of {', '.join(RELATIONS)}")
+    return RELATIONS.index(name.lower())
+
+
+class RelationTable:
+    """Iterating gives rows of noun, relation, predicate and count, the most frequent first."""
+
+    def __init__(self, lemmas: Vocabulary) -> None:
+        self.lemmas, self.tally = lemmas, Tally()
+
+    def __len__(self) -> int:
+        return len(self.tally.totals()[0])
+
+    def add_file(self, path: StrPath) -> None:
+        rows, size = read_table(path, COLUMNS), 0
+        while batch := list(islice(rows, 1 << 16)):
+            size += len(batch)
+            if blank := next((place for place, row in batch if not row["noun"] or not row["predicate"]), None):
+                raise FastmetaError(f"{blank}: the noun or the predicate is missing")
+            nouns, predicates = (
+                self.lemmas.ids([" ".join(fold_word(row[column]).split()) for _, row in batch])
+                for column in ("noun", "predicate")
+            )
+            relations = np.array([relation_code(row["relation"], place) for place, row in batch])
+            counts = [parse_number(row["count"], place, "count", whole=True) for place, row in batch]
+            self.tally.add(_key(nouns, relations, predicates), np.array(counts, np.int64))
+        if not size:
+            raise FastmetaError(f"{display_name(path)}: the table has no rows")
+
+    def alphabetical(self) -> tuple[list[str], Array, Array, Array, Array]:
+        """The sorted lemmas; then nouns, relations, predicates and counts, in an order that is the same in every run."""
+        keys, counts = self.tally.totals()
+        words = self.lemmas.words()
+        order = sorted(range(len(words)), key=words.__getitem__)
+        ranks = np.argsort(order)
+        nouns, relations, predicates = _parts(keys[counts > 0])
+        keys = _key(ranks[nouns], relations, ranks[predicates])
+        by_key = keys.argsort()
+        return [words[at] for at in order], *_parts(keys[by_key]), counts[counts > 0][by_key]
+
+    def _by_count(self, min_count: int) -> tuple[list[str], Array, Array]:
+        words, nouns, relations, predicates, counts = self.alphabetical()
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
+        rows = np.stack([nouns, relations + len(words), predicates], 1).astype(np.uint32)
+        return [*words, *RELATIONS], rows[order], counts[order]
+
+    def rows(self, min_count: int = 1) -> Iterator[Row]:
+        words, rows, counts = self._by_count(min_count)
+        for part in slices(len(rows), 1 << 16):
+            for (noun, relation, predicate), count in zip(rows[part].tolist(), counts[part].tolist(), strict=True):
+                yield {"noun": words[noun], "relation": words[relation], "predicate": words[predicate], "count": count}
+
+    def __iter__(self) -> Iterator[Row]:
+        return self.rows()
+
+    def write(self, output: StrPath | None = None, form: str | None = None, min_count: int = 1) -> None:
+        """To a file or standard output, in the form that `form` or the suffix names."""
+        if (form := choose_format(output, form)) != "tsv":
+            write_rows(self.rows(min_count), COLUMNS, output, form)
+            return
+        words, rows, counts = self._by_count(min_count)
+        spellings = pack_strings(words)
+        parts = ordered_map(lambda part: spell_rows(rows[part], counts[part], *spellings, 9), slices(len(rows), 1 << 16), None)
+        with open_output(output) as file:
+            file.write("\t".join(COLUMNS) + "\n")
+            file.writelines(str(part.data, "utf-8") for part in parts)
+
+
+def extract_relations(corpus: CorpusLike, *, parser: StrPath = "fast", threads: int | None = None) -> RelationTable:
+    """Count the grammatical relations of common nouns.
+
+    parser: "fast" (English), an extractor's folder, "spacy" or "spacy:PIPELINE". CoNLL-U keeps its own annotation.
+    """
+    parse = Parser(parser)
+    table = RelationTable(parse.lemmas)
+
+    def count(block: Block) -> tuple[Array, Array]:
+        return count_instances(parse(block))
+
+    for keys, counts in as_corpus(corpus).map(count, parse.vocabulary, threads, "Parsing"):
+        table.tally.add(keys, counts)
+    return table
