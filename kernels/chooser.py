@@ -12,8 +12,6 @@ from .jit import Array, step
 from .lanes import LANES, equal_mask, largest, load, maximum, splat, store, total, where_positive
 
 HIDDEN = 2 * LANES
-MOST_CANDIDATES = 12
-MOST_FEATURES = 256
 
 
 class Network(NamedTuple):
@@ -34,18 +32,32 @@ class Choice(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    """What training adds: each token's answer, Adagrad's sums for the table, the rate, and a tally of loss and cases."""
+    """What training adds: each token's answer, Adagrad's sums for the table, and the rate."""
 
     answers: Array
     squares: Array
     rate: float
-    tally: Array
 
 
-def new_choice(network: Network) -> Choice:
-    rows = [(MOST_CANDIDATES + 1, size) for size in (HIDDEN, network.output.shape[1], HIDDEN)]
-    features, edges = np.zeros(MOST_FEATURES, np.int64), np.zeros(MOST_CANDIDATES + 1, np.int64)
+def new_choice(network: Network, candidates: int = 12, features_each: int = 24) -> Choice:
+    rows = [(candidates + 1, size) for size in (HIDDEN, network.output.shape[1], HIDDEN)]
+    features, edges = np.zeros((candidates + 1) * features_each, np.int64), np.zeros(candidates + 1, np.int64)
     return Choice(features, edges, *(np.zeros(shape, np.float32) for shape in rows))
+
+
+def new_network(rows: int, labels: int, random: np.random.Generator) -> tuple[Network, Array]:
+    """A network to train, and the `squares` of its lessons. Labels that only fill the lanes never win."""
+    table = random.normal(0, 0.02, (rows, HIDDEN)).astype(np.float32)
+    output = np.zeros((HIDDEN + 1, -(-labels // LANES) * LANES), np.float32)
+    output[:, :labels], output[HIDDEN, labels:] = random.normal(0, 0.25, (HIDDEN + 1, labels)), -1000
+    return Network(table, output), np.ones(rows, np.float32)
+
+
+def quantized(network: Network) -> Network:
+    scale = np.abs(network.table).max() / 127
+    output = network.output.copy()
+    output[:HIDDEN] *= scale
+    return Network(np.rint(network.table / scale).astype(np.int8), output)
 
 
 @step
@@ -115,15 +127,18 @@ def learn(network: Network, choice: Choice, lesson: Lesson, candidates: int, can
         for k in range(labels):
             errors[c, k] = np.exp(errors[c, k] - top) if errors[c, k] > top - 10 else 0
             mass += errors[c, k]
-    lesson.tally[0] -= np.log(errors[candidate, label] / mass + 1e-6)
-    lesson.tally[1] += 1
     if errors[candidate, label] > 0.998 * mass:
         return
     errors[candidate, label] -= mass
-    rate, shared = lesson.rate * 0.01, MOST_CANDIDATES
+    rate, shared = lesson.rate * 0.01, len(choice.gradients) - 1
     for unit in range(HIDDEN):
         choice.gradients[shared, unit] = 0
     for c in range(candidates):
+        wrong = 0.0
+        for k in range(labels):
+            wrong += abs(errors[c, k])
+        if wrong < 1e-3 * mass:
+            continue
         for unit in range(HIDDEN + 1):
             activity, gradient = choice.hidden[c, unit] if unit < HIDDEN else np.float32(1), splat(0.0)
             for group in range(0, labels, LANES):

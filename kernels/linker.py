@@ -11,7 +11,6 @@ from .tagger import ADJ, ADP, ADV, AUX, DET, NOUN, PART, PROPN, PUNCT, SHAPE, ST
 SUBJ, OBJ, IOBJ, AMOD, NMOD, COP = range(6)
 # Ways to have no link. They are told apart because they inform later choices.
 UNLINKED, COMPOUND, CONJUNCT = range(6, 9)
-LABELS = 16
 _REACH = 32
 _LONGEST_HALF_SENTENCE = 60
 

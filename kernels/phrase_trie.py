@@ -100,3 +100,8 @@ def translate(ids: Array, table: Array, first: int, last: int, out: Array) -> tu
             size += word >= 0
         new_first, new_last = size if part == 0 else new_first, size if part == 1 else new_last
     return new_first, new_last, size
+
+
+@kernel
+def places_of(ids: Array, wanted: Array) -> Array:
+    return np.array([at for at in range(len(ids)) if wanted[ids[at]]], np.int64)

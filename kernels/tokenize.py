@@ -166,3 +166,13 @@ def join_ranges(text: Array, starts: Array, ends: Array) -> Array:
         joined[size] = 0xFF
         size += 1
     return joined
+
+
+@kernel
+def count_words(text: Array, starts: Array, ids: Array, classes: Array, edges: Array) -> Array:
+    """Between each pair of edges, the tokens that start with a letter or a digit."""
+    counts = np.zeros(len(edges) - 1, np.int64)
+    for part in range(len(counts)):
+        for i in range(edges[part], edges[part + 1]):
+            counts[part] += (ids[i] != 0) & (character(text, np.int64(starts[i]), classes)[0] <= MARK)
+    return counts

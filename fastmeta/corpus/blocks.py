@@ -11,7 +11,7 @@ from ..support.errors import FastmetaError
 from ..support.threads import scratch
 from .chunks import Chunk
 from .folding import character_classes
-from .vocabulary import BOUNDARY, Vocabulary, unpack_strings
+from .vocabulary import BOUNDARY, Vocabulary
 
 LINE_BREAKS = {"auto": tokenize.UNLESS_WRAPPED, "line": tokenize.ALWAYS, "blank-line": tokenize.NEVER}
 DOCUMENT_PARAGRAPHS = 200
@@ -27,6 +27,7 @@ class Block:
     ends: Array
     first: int
     last: int
+    file_number: int = 0
     paragraphs_before: int = 0
 
     @property
@@ -35,14 +36,14 @@ class Block:
 
     def texts(self, firsts: Array, lasts: Array) -> list[str]:
         """The original text from each first token to each last one, inclusive."""
-        return unpack_strings(self.chunk.text, self.starts[firsts], self.ends[lasts])
+        return self.chunk.texts(self.starts[firsts], self.ends[lasts])
 
     def documents(self, offsets: Array) -> Array:
-        """Numbers, within the file, of the documents at these byte offsets: records, or windows of paragraphs."""
-        if self.chunk.records:
-            return np.array([record.line for record in self.chunk.records])[self.chunk.record_of(offsets)]
+        """Numbers for the documents at these byte offsets: records, or windows of a file's paragraphs."""
+        if self.chunk.records and not self.chunk.has_sentence_records:
+            return (self.file_number << 40) + np.array([record.line for record in self.chunk.records])[self.chunk.record_of(offsets)]
         breaks = self.starts[self.first + np.flatnonzero(self.own_ids == BOUNDARY)]
-        return (self.paragraphs_before + np.searchsorted(breaks, offsets)) // DOCUMENT_PARAGRAPHS
+        return (self.file_number << 40) + (self.paragraphs_before + np.searchsorted(breaks, offsets)) // DOCUMENT_PARAGRAPHS
 
 
 def tokenize_chunk(chunk: Chunk, vocabulary: Vocabulary, paragraphs: str = "auto", keep: bool = False) -> Block:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..kernels.text_places import back_words, character_counts, lines_and_column
 from ..kernels.tokenize import PADDING
 from ..support.errors import FastmetaError
 from ..support.text_files import UnreadableError
+from .vocabulary import unpack_strings
 
 CHUNK_BYTES = 1 << 20
 CONTEXT_WORDS = 256
@@ -36,6 +37,10 @@ class Chunk:
     column: int = 0
     records: list[Record] = field(default_factory=list)
     record_starts: Array = field(default_factory=lambda: np.zeros(1, np.int64))
+    has_sentence_records: ClassVar[bool] = False
+
+    def texts(self, starts: Array, ends: Array) -> list[str]:
+        return unpack_strings(self.text, starts, ends)
 
     def record_of(self, offsets: Array) -> Array:
         return np.searchsorted(self.record_starts, offsets, "right") - 1

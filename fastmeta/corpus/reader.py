@@ -149,13 +149,14 @@ class Corpus:
             try:
                 block = tokenize_chunk(chunk, vocabulary, self.paragraphs)
                 tokens = int(np.count_nonzero(block.own_ids))
+                block.file_number = numbers.get(chunk.file, 0)
                 block.paragraphs_before = before.result() if before else 0
                 paragraphs = block.paragraphs_before + len(block.own_ids) - tokens
             finally:
                 through.set_result(paragraphs)
             return tokens, function(block)
 
-        total = 0
+        total, numbers = 0, {display_name(file): number for number, file in enumerate(self.files)}
         with stage(task, sum(map(self._size, self.files)) or None, "bytes") as progress:
             for tokens, result in ordered_map(work, chained(self._chunks(progress)), threads):
                 total += tokens

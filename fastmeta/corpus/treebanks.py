@@ -19,6 +19,7 @@ _THROUGH_LAST_BLANK_LINE = re.compile(rb"(?s).*\n[ \t\r]*\n")
 class ParsedChunk(Chunk):
     """`spans` holds each word's byte range in the text, and `heads` the index of its head, or -1."""
 
+    has_sentence_records = True
     source: Array = field(kw_only=True)
     tabs: Array = field(kw_only=True)
     spans: Array = field(kw_only=True)

@@ -9,7 +9,7 @@ from ..corpus.lemmas import lemma_dictionary
 from ..corpus.reader import CorpusLike, as_corpus
 from ..corpus.vocabulary import BOUNDARY, Vocabulary
 from ..kernels import linker, tagger
-from ..kernels.chooser import HIDDEN, Lesson, Network, new_choice
+from ..kernels.chooser import Lesson, Network, new_choice, new_network, quantized
 from ..kernels.jit import Array
 from ..kernels.tagger import MARGIN
 from ..support.errors import FastmetaError, require_at_least
@@ -74,35 +74,23 @@ class _Trainer:
             body[forgotten, : tagger.PREFIX] = tagger.UNKNOWN, 0, 0
             yield traits, answers, each.style, _RATE * (1 - done / len(order))
 
-    def _new_network(self, labels: int) -> tuple[Network, Array]:
-        table = self._random.normal(0, 0.02, (self._rows, HIDDEN)).astype(np.float32)
-        output = self._random.normal(0, 0.25, (HIDDEN + 1, labels)).astype(np.float32)
-        return Network(table, output), np.full(self._rows, 1.0, np.float32)
-
     def train_tagger(self) -> Network:
-        network, squares = self._new_network(tagger.TAGS)
-        choice, tally = new_choice(network), np.zeros(2)
+        network, squares = new_network(self._rows, tagger.PUNCT + 1, self._random)
+        choice = new_choice(network)
         for traits, answers, style, rate in self._lessons("Training the tagger"):
-            tags, lesson = np.zeros(len(traits), np.uint8), Lesson(answers, squares, rate, tally)
+            tags, lesson = np.zeros(len(traits), np.uint8), Lesson(answers, squares, rate)
             tagger.tag_tokens(network, choice, traits, MARGIN, len(answers), style, tags, lesson)
-        return _quantized(network)
+        return quantized(network)
 
     def train_linker(self, tagging: Network) -> Network:
-        network, squares = self._new_network(linker.LABELS)
-        tag_choice, choice, tally = new_choice(tagging), new_choice(network), np.zeros(2)
+        network, squares = new_network(self._rows, linker.CONJUNCT + 1, self._random)
+        tag_choice, choice = new_choice(tagging), new_choice(network)
         for traits, answers, style, rate in self._lessons("Training the linker"):
-            size, lesson = len(traits), Lesson(answers, squares, rate, tally)
+            size, lesson = len(traits), Lesson(answers, squares, rate)
             tags, state, links = np.zeros(size, np.uint8), np.zeros(size, np.uint16), np.empty((size, 3), np.int64)
             tagger.tag_tokens(tagging, tag_choice, traits, MARGIN, len(answers), TREEBANK_STYLE, tags, None)
             linker.link_tokens(network, choice, traits, tags, MARGIN, len(answers), style, state, links, lesson)
-        return _quantized(network)
-
-
-def _quantized(network: Network) -> Network:
-    scale = np.abs(network.table).max() / 127
-    output = network.output.copy()
-    output[:HIDDEN] *= scale
-    return Network(np.rint(network.table / scale).astype(np.int8), output)
+        return quantized(network)
 
 
 def train_extractor(

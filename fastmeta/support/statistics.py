@@ -22,3 +22,11 @@ def precision_recall_f(hits: float, given: float, wanted: float) -> dict[str, fl
         "recall": round(hits / max(wanted, 1), 3),
         "f": round(2 * hits / max(given + wanted, 1), 3),
     }
+
+
+def f_interval(hits: NDArray[Any], given: NDArray[Any], wanted: NDArray[Any]) -> dict[str, float]:
+    """A 95% bootstrap interval for F, from each case's outcome."""
+    outcomes, counts = np.unique(np.stack([hits, np.add(given, wanted, dtype=int)]), axis=1, return_counts=True)
+    totals = outcomes @ np.random.default_rng(0).multinomial(len(hits), counts / len(hits), 2000).T
+    low, high = np.quantile(2 * totals[0] / np.maximum(totals[1], 1), [0.025, 0.975]).round(3).tolist()
+    return {"f_low": low, "f_high": high}

@@ -1,0 +1,139 @@
+"""Dictionary entries, with their notation spelled out as patterns of words and slots."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice, product
+
+import numpy as np
+
+from ..corpus.blocks import split_words
+from ..kernels import spans
+from ..kernels import word_kinds as kinds_
+from ..kernels.jit import Array
+from ..support.errors import FastmetaError
+from ..support.outputs import StrPath
+from ..support.tables import read_list
+from .language import Words
+
+# Tokens of a pattern that no text can hold, in the order of the matcher's slots.
+SLOTS = POSSESSOR, PHRASE, ONE_WORD, ANY_WORDS = ("<possessor>", "<phrase>", "<word>", "<words>")
+DETERMINERS = (kinds_.ARTICLE, kinds_.POSSESSIVE, kinds_.GENITIVE)
+_MOST_READINGS = 64
+_LEADING = (kinds_.ARTICLE, kinds_.COPULA, kinds_.FILLER)
+
+
+def readings(entry: str) -> list[str]:
+    """Every way to read the brackets and slashes: "(like) a bat/owl" has four."""
+    if not re.search(r"[(\[/]", entry):
+        return [entry]
+    choices = []
+    for part in re.findall(r"(?:[(\[][^()\[\]]*[)\]]|[^\s()\[\]])+", re.sub(r"\s*/\s*", "/", entry)):
+        if optional := re.search(r"[(\[]([^()\[\]]*)[)\]]", part):
+            inner = optional[1].split("/") if " " in optional[1] and not re.search(r"\w/\w+ ", optional[1]) else readings(optional[1])
+            before, after = part[: optional.start()], part[optional.end() :]
+            choices.append([each for middle in [*inner, ""] for each in readings(before + middle + after)][:_MOST_READINGS])
+        else:
+            choices.append([part] if re.fullmatch(r"[\d/]+", part) else part.split("/"))
+    return [" ".join(choice) for choice in islice(product(*choices), _MOST_READINGS)]
+
+
+class Lexicon:
+    """`patterns[i]` is a reading of `entries[owners[i]]`, as folded words and slots."""
+
+    def __init__(
+        self, source: StrPath | Iterable[str], words: Words, may_be_empty: bool = False,
+        as_written: dict[str, str] | None = None,
+    ) -> None:  # fmt: skip
+        """`as_written` names further slots, and keeps the patterns' edges."""
+        self._words = words
+        self.entries = list(dict.fromkeys(read_list(source, "idiom")))
+        spelled = [(number, reading) for number, entry in enumerate(self.entries) for reading in readings(entry)]
+        slots = words.language.slots
+        names = {" ".join(tokens): slot for slot, key in ((POSSESSOR, "possessive"), (PHRASE, "phrase")) for tokens in split_words(slots.get(key, []))}
+        names |= as_written or {}
+        slot_words = re.compile(r"(?<!\S)(" + "|".join(map(re.escape, [*names, "\n"])) + r")(?!\S)(?: \.(?= |$))?")
+        lines = [slot_words.sub(lambda found: names[found[1]], " ".join(tokens)) for tokens in split_words([text for _, text in spelled])]
+        distinct = sorted({word for line in lines for word in line.split()})
+        ids = words.vocabulary.ids(distinct)
+        self.id_of = dict(zip(distinct, ids.tolist(), strict=True))
+        self.kind_of = dict(zip(distinct, words.kinds.current()[ids].tolist(), strict=True))
+        patterns = [(number, line.split() if as_written else self._trimmed(line.split())) for (number, _), line in zip(spelled, lines, strict=True)]
+        self.owners = [number for number, pattern in patterns if pattern]
+        self.patterns = [pattern for _, pattern in patterns if pattern]
+        if not self.patterns and not may_be_empty:
+            raise FastmetaError(f"{source}: the lexicon has no entries")
+
+    def _trimmed(self, pattern: list[str]) -> list[str]:
+        """Without the edges that text need not show, as long as two words remain."""
+        pattern = [word for word in pattern if self.kind_of[word] not in (kinds_.HYPHEN, kinds_.QUOTE)]
+        while pattern and (pattern[-1] in SLOTS or self.kind_of[pattern[-1]] < kinds_.CONTENT):
+            pattern.pop()
+        while pattern and ((self.kind_of[pattern[0]] < kinds_.CONTENT) or (len(pattern) > 2 and self.kind_of[pattern[0]] in _LEADING)):
+            pattern.pop(0)
+        return pattern
+
+    def _forms(self, determiner: int) -> dict[tuple[int, ...], int]:
+        """The entry of each skeleton, also without a final preposition, which only opens a complement.
+
+        Unless `determiner` is -1, it stands for each inner article and possessor.
+        """
+        skeleton, found = self._words.skeleton.current(), dict[tuple[int, ...], int]()
+        lemma_of = {
+            word: determiner if word == POSSESSOR or kind in DETERMINERS else skeleton[self.id_of[word]] if kind >= kinds_.CONTENT else -1
+            for word, kind in self.kind_of.items()
+        }  # fmt: skip
+        for shortened in (False, True):
+            for owner, pattern in zip(self.owners, self.patterns, strict=True):
+                wanted = not shortened or (len(pattern) > 2 and self.kind_of[pattern[-1]] == kinds_.PREPOSITION)
+                if wanted and kinds_.CONTENT in map(self.kind_of.get, pattern):
+                    lemmas = tuple(int(lemma_of[word]) for word in pattern[: len(pattern) - shortened] if lemma_of[word] >= 0)
+                    found.setdefault(lemmas, owner)
+        return {lemmas: owner for lemmas, owner in found.items() if len(lemmas) > 1}
+
+    def skeleton_of(self, pattern: list[str]) -> tuple[int, ...]:
+        ids = self._words.vocabulary.ids(pattern)
+        lemmas = self._words.skeleton.current()[ids]
+        return tuple(lemmas[(lemmas >= 0) & (self._words.kinds.current()[ids] >= kinds_.CONTENT)].tolist())
+
+    @cached_property
+    def skeletons(self) -> dict[tuple[int, ...], int]:
+        return self._forms(-1)
+
+    @cached_property
+    def hashes(self) -> tuple[Array, Array, Array]:
+        """Sorted hashes: of the skeletons, of their parts of two words or more, and of skeletons with determiners."""
+        parts = {s[a:b] for s in self.skeletons for a in range(len(s) - 1) for b in range(a + 2, min(len(s), a + 9) + 1) if b - a < len(s)}
+
+        def hashed(sequences: list[tuple[int, ...]]) -> Array:
+            flat = np.array([word for sequence in sequences for word in sequence], np.uint32)
+            return np.sort(spans.hash_paths(flat, np.cumsum([0, *map(len, sequences)])))
+
+        return hashed(list(self.skeletons)), hashed(list(parts)), hashed(list(self._forms(self._words.quote)))
+
+    @cached_property
+    def _by_word(self) -> dict[int, list[tuple[int, ...]]]:
+        kinds, index = self._words.kinds.current(), defaultdict(list)
+        for skeleton in self.skeletons:
+            for word in {word for word in skeleton if kinds[word] <= kinds_.ABBREVIATION}:
+                index[word].append(skeleton)
+        return index
+
+    def nearest(self, skeleton: tuple[int, ...]) -> tuple[str, str]:
+        """Whether it is "known", a "variant" or "new", and the entry that shares most with the skeleton ("" if none shares a word)."""
+        if skeleton in self.skeletons:
+            return "known", self.entries[self.skeletons[skeleton]]
+        kinds, own = self._words.kinds.current(), set(skeleton)
+
+        def weight(words: set[int]) -> float:
+            return sum(1.0 if kinds[word] <= kinds_.ABBREVIATION else 0.5 for word in words)
+
+        def likeness(other: tuple[int, ...]) -> tuple[float, int]:
+            return 2 * weight(own & set(other)) / (weight(own) + weight(set(other))), -self.skeletons[other]
+
+        best = max({other for word in own for other in self._by_word.get(word, ())}, key=likeness, default=None)
+        if best is None:
+            return "new", ""
+        is_variant = likeness(best)[0] >= 0.6 and len(own & set(best)) > 1
+        return "variant" if is_variant else "new", self.entries[self.skeletons[best]]

@@ -1,0 +1,190 @@
+"""From a corpus to a ranked lexicon: collect snippets, delimit them, group them into types, and count those."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..corpus.blocks import Block
+from ..corpus.reader import Corpus, CorpusLike, as_corpus
+from ..kernels.jit import Array
+from ..support.errors import require_at_least, require_choice
+from ..support.outputs import StrPath
+from ..support.results import Row
+from ..support.stages import tracked
+from .citation import citation_form, join_tokens
+from .delimiting import METHODS, choose_method, phrase_counter
+from .evidence import skeleton_rows
+from .language import Words, load_language
+from .lexicon import Lexicon
+from .matching import Matcher
+from .ranker import first_of_each_passage
+from .snippets import SnippetCutter, Snippets, cells, span_keys
+
+COLUMNS = ("idiom", "confidence", "marked", "quoted", "total", "documents", "variants", "markers", "examples")
+LEXICON_COLUMNS = ("status", "nearest")
+_MOST_VARIANTS, _OCCURRENCES_FOR_A_FORM = 5, 12
+_IDEAL_EXAMPLE = 90
+# However often a marker flags a phrase, it may be the same mistake each time.
+_WEIGHT_OF_ONE_SNIPPET = 0.7
+
+
+class _Collected(NamedTuple):
+    snippets: Snippets
+    sentences: list[str]
+    files: list[str]
+    lines: Array
+    fields: dict[str, list[str]]
+
+
+@dataclass
+class _Usage:
+    """An idiom's occurrences in the whole corpus."""
+
+    total: int = 0
+    quoted: int = 0
+    documents: int = 0
+    latest_document: int = -1
+    variants: Counter[str] = field(default_factory=Counter)
+
+
+def _collect(corpus: Corpus, cutter: SnippetCutter, threads: int | None) -> _Collected:
+    def collect(block: Block) -> _Collected:
+        marks = cutter.finder.find(block)
+        marks = marks.where((marks.firsts >= block.first) & (marks.firsts < block.last))
+        offsets, sentences = block.starts[marks.firsts], block.texts(*cutter.words.sentences(block, marks.firsts, marks.lasts))
+        places = [block.chunk.file] * len(offsets), block.chunk.places(offsets)[0]
+        return _Collected(cutter.cut(block, marks)[0], sentences, *places, corpus.describe(block.chunk, offsets, corpus.fields))
+
+    parts = list(corpus.map(collect, cutter.words.vocabulary, threads, "Finding markers"))
+    return _Collected(
+        Snippets.joined([part.snippets for part in parts]),
+        [sentence for part in parts for sentence in part.sentences],
+        [file for part in parts for file in part.files],
+        np.concatenate([part.lines for part in parts]),
+        {name: [value for part in parts for value in part.fields[name]] for name in corpus.fields},
+    )
+
+
+def _confidences(words: Words, snippets: Snippets, types: Array, chances: Array, is_first: Array) -> Array:
+    """A marker vouches for a type up to its reliability, more surely with each distinct passage. Markers add up."""
+    reliability = np.array([marker.reliability for marker in words.language.markers])
+    doubts = np.zeros((types.max() + 1, len(reliability)))
+    np.add.at(doubts, (types, snippets.markers), np.log1p(-_WEIGHT_OF_ONE_SNIPPET * chances) * is_first)
+    return 1 - np.prod(1 + reliability * np.expm1(doubts), 1)
+
+
+def _count_usage(corpus: Corpus, words: Words, patterns: list[list[str]], exact: bool, threads: int | None) -> list[_Usage]:
+    matcher, usages = Matcher(words, patterns, loose=True, exact=exact), [_Usage() for _ in patterns]
+
+    def count(block: Block) -> tuple[Counter, Counter, Array]:
+        found = matcher.find(block)
+        plain = found.markers < 0
+        forms = Counter(zip(found.patterns[plain].tolist(), block.texts(found.firsts[plain], found.lasts[plain]), strict=True))
+        return Counter(zip(found.patterns.tolist(), block.documents(block.starts[found.firsts]).tolist(), strict=True)), forms, found.patterns[found.quoted]
+
+    for documents, forms, quoted in corpus.map(count, words.vocabulary, threads, "Counting idioms"):
+        for (pattern, document), size in documents.items():
+            usage = usages[pattern]
+            usage.total, usage.documents = usage.total + size, usage.documents + (document != usage.latest_document)
+            usage.latest_document = document
+        for (pattern, form), size in forms.items():
+            if len(variants := usages[pattern].variants) < 100 or form in variants:
+                variants[form] += size
+        for pattern in quoted.tolist():
+            usages[pattern].quoted += 1
+    return [usages[pattern] for pattern in matcher.representatives]
+
+
+def _examples(collected: _Collected, rows: list[int], chances: Array, limit: int) -> list[Row]:
+    def merit(row: int) -> float:
+        sentence = collected.sentences[row]
+        is_whole = sentence.lstrip("\"“„'‘(")[:1].isupper() and sentence.rstrip("\"”'’)")[-1:] in ".!?"
+        return 2 * is_whole + chances[row] - abs(len(sentence) - _IDEAL_EXAMPLE) / 100
+
+    distinct = {collected.sentences[row]: row for row in reversed(rows[:200])}
+    return [
+        {"file": collected.files[row], "line": int(collected.lines[row])}
+        | {name: values[row] for name, values in collected.fields.items() if values[row]}
+        | {"sentence": " ".join(collected.sentences[row].split())}
+        for row in heapq.nlargest(limit, sorted(distinct.values()), key=merit)
+    ]
+
+
+def mine_idioms(
+    corpus: CorpusLike,
+    *,
+    lang: StrPath = "en",
+    method: str = "ranker",
+    index: StrPath | None = None,
+    lexicon: StrPath | Iterable[str] | None = None,
+    exclude: StrPath | Iterable[str] = (),
+    markers: Sequence[str] = (),
+    quotes_delim: bool = False,
+    quotes_ident: bool = False,
+    min_confidence: float = 0.05,
+    limit: int = 10_000,
+    examples: int = 3,
+    tmp: StrPath | None = None,
+    threads: int | None = None,
+) -> list[Row]:
+    """A lexicon of the idioms that the corpus marks, the surest first.
+
+    lexicon: known idioms; each row then has a `status` and its `nearest` entry. exclude: idioms to hide.
+    index: a saved index to take phrase counts from. markers: further ones, each WORDS[:KIND][:RELIABILITY].
+    """
+    require_choice("method", method, METHODS)
+    require_at_least("limit", limit, 1)
+    words = Words(load_language(lang, markers))
+    known, hidden = Lexicon(lexicon, words) if lexicon else None, Lexicon(exclude, words, may_be_empty=True)
+    with as_corpus(corpus).rereadable(tmp) as source, phrase_counter(words, source, index, tmp, threads) as counter:
+        delimiter = choose_method(method, words, counter, known, (quotes_delim, quotes_ident), threads)
+        collected = _collect(source, SnippetCutter(words, method != "paper"), threads)
+        masks, chances = delimiter.delimit(collected.snippets)
+        if not len(found := np.flatnonzero(masks)):
+            return []
+        snippets = collected.snippets.where(found)
+        skeletons = snippets.ids if method == "paper" else skeleton_rows(words, snippets)
+        # Types are numbered by first occurrence, as hashes of ids differ between runs.
+        _, firsts, types = np.unique(span_keys(skeletons, masks[found, None])[:, 0], return_index=True, return_inverse=True)
+        types = np.argsort(np.argsort(firsts))[types]
+        is_first = np.isin(np.arange(len(found)), first_of_each_passage(snippets)[0])
+        confidences = _confidences(words, snippets, types, chances[found], is_first)
+        by_type = np.argsort(types, kind="stable")
+        edges = np.searchsorted(types[by_type], np.arange(len(confidences) + 1))
+        entries: dict[str, Row] = {}
+        patterns, ranked = [], np.argsort(-confidences, kind="stable")[: np.count_nonzero(confidences >= min_confidence)]
+        for kind in tracked("Writing entries", ranked.tolist(), min(len(ranked), limit), "idioms"):
+            rows = found[by_type[edges[kind] : edges[kind + 1]]]
+            some = collected.snippets.where(rows[:_OCCURRENCES_FOR_A_FORM])
+            chosen = cells(masks[rows[:_OCCURRENCES_FOR_A_FORM]])
+            forms = [words.vocabulary.words(ids[wanted]) for ids, wanted in zip(some.ids, chosen, strict=True)]
+            citation = citation_form(words, some.ids, some.tags, chosen) if method != "paper" else (join_tokens(forms[0]), forms[0])
+            skeleton = hidden.skeleton_of(citation[1]) if known or hidden.entries else ()
+            if skeleton in hidden.skeletons or citation[0] in hidden.entries or citation[0] in entries:
+                continue
+            entries[citation[0]] = {
+                "idiom": citation[0], "confidence": round(float(confidences[kind]), 3), "marked": len(rows),
+                "variants": Counter(map(join_tokens, forms)),
+                "markers": [words.language.markers[at].words for at in np.unique(collected.snippets.markers[rows])],
+                "examples": _examples(collected, rows.tolist(), chances, examples),
+            } | (dict(zip(LEXICON_COLUMNS, known.nearest(skeleton), strict=True)) if known else {})  # fmt: skip
+            patterns.append(citation[1])
+            if len(entries) == limit:
+                break
+        usages = _count_usage(source, words, patterns, method == "paper", threads) if patterns else []
+    for entry, usage in zip(entries.values(), usages, strict=True):
+        variants = entry["variants"]
+        for form, size in usage.variants.items():
+            variants[" ".join(form.lower().replace("’", "'").split())] += size
+        entry |= {"quoted": usage.quoted, "total": max(usage.total, entry["marked"]), "documents": max(usage.documents, 1)}
+        entry["variants"] = [form for form, _ in variants.most_common(_MOST_VARIANTS)]
+    columns = mined_columns(bool(known))
+    return [{column: entry[column] for column in columns} for entry in entries.values()]
+
+
+def mined_columns(has_lexicon: bool) -> tuple[str, ...]:
+    return (*COLUMNS[:2], *LEXICON_COLUMNS * has_lexicon, *COLUMNS[2:])

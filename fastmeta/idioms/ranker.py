@@ -1,0 +1,157 @@
+"""The default method. Form shortlists spans, counts score them, and a lexicon and the other snippets have the last word."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data import FOLDER
+from ..kernels import spans as kernels
+from ..kernels.chooser import Network, new_choice
+from ..kernels.jit import Array
+from ..ngrams.phrase_counts import PhraseCounter, StreamCounter
+from ..support.folders import SavedFolder
+from ..support.threads import map_slices, single_threaded_blas, slices
+from .evidence import Questions, column_of, skeleton_rows
+from .language import MARKER_KINDS, Words
+from .lexicon import DETERMINERS, Lexicon
+from .snippets import Snippets, span_keys
+
+KIND, WEIGHTS = "idiom ranker", FOLDER / "ranker"
+SHORTLIST = 16
+MARKED_STYLE, PLANTED_STYLE = 0, 1
+# F is highest when a span is given once it is about half as likely as the F that can be reached.
+LEAST_PROBABILITY = 0.25
+_SNIPPETS_AT_ONCE = 60_000
+_IMPOSSIBLE = -50.0
+
+
+class Weights(NamedTuple):
+    """`hidden` and `output` score counts; `final` weighs that score with the rest, without and with a lexicon."""
+
+    form: Network
+    hidden: Array
+    output: Array
+    final: Array
+
+    @classmethod
+    def load(cls, tagged: bool) -> "Weights":
+        saved = SavedFolder(WEIGHTS, KIND).read_compressed("tagged" if tagged else "untagged")
+        return cls(Network(saved["table"], saved["labels"]), saved["hidden"], saved["output"], saved["final"])
+
+
+def windows_of(words: Words, snippets: Snippets) -> tuple[Array, Array]:
+    """The columns that the form network reads, and each marker's kind."""
+    columns = words.kinds.current()[snippets.ids], words.names(snippets.ids), snippets.tags, snippets.capitals
+    kinds = np.array([MARKER_KINDS.index(marker.kind) for marker in words.language.markers], np.int64)
+    return np.stack(columns, 2, dtype=np.int32), kinds[snippets.markers]
+
+
+def shortlist(
+    form: Network, words: Words, snippets: Snippets, lexicon: Lexicon | None, style: int, threads: int | None
+) -> tuple[Array, Array]:
+    """Each snippet's likeliest spans by form, and their log probabilities."""
+    shape = len(snippets.ids), SHORTLIST
+    spans, scores = np.zeros(shape, np.int64), np.full(shape, _IMPOSSIBLE, np.float32)
+    listed = lexicon.hashes[0] if lexicon else np.zeros(0, np.uint64)
+
+    def fill(part: slice) -> None:
+        batch, choice = snippets.where(part), new_choice(form, kernels.MOST_SPANS, kernels.FEATURES_EACH)
+        windows, skeletons = windows_of(words, batch), skeleton_rows(words, batch)
+        kernels.shortlist(form, choice, *windows, skeletons, listed, style, spans[part], scores[part], None)
+
+    map_slices(fill, len(spans), 2048, threads)
+    return spans, scores
+
+
+def scorer_inputs(evidence: Array, form_scores: Array) -> Array:
+    return np.concatenate([evidence, form_scores.clip(-12)[..., None] / 3, np.ones_like(evidence[..., :1])], 2)
+
+
+def probabilities(scores: Array, spans: Array) -> Array:
+    """A softmax over each shortlist and "no idiom", whose score is 0."""
+    odds = np.exp(np.where(spans > 0, scores.clip(_IMPOSSIBLE, -_IMPOSSIBLE), _IMPOSSIBLE))
+    return odds / (1 + odds.sum(1, keepdims=True))
+
+
+def _sums_by(keys: Array, values: Array) -> Array:
+    groups = np.unique(keys, return_inverse=True)[1].reshape(keys.shape)
+    return np.bincount(groups.ravel(), values.ravel())[groups]
+
+
+def peer_evidence(words: Words, snippets: Snippets, spans: Array, scores: Array) -> tuple[Array, Array, Array]:
+    """Each span's skeleton hash, how strongly other snippets vote for it, and the entropy of what follows it there."""
+    keys, votes = np.empty(spans.shape, np.uint64), probabilities(scores, spans)
+    for part in slices(len(spans), _SNIPPETS_AT_ONCE):
+        keys[part] = span_keys(skeleton_rows(words, snippets.where(part)), spans[part])
+    own = np.zeros_like(votes)
+    for rank in range(SHORTLIST):
+        own += votes[:, rank, None] * (keys == keys[:, rank, None])
+    following = np.take_along_axis(snippets.ids, np.minimum(column_of(spans) + 1, kernels.WINDOW - 1), 1)
+    totals = _sums_by(keys, votes) + 1e-9
+    surprise = -np.log(_sums_by(keys + following.astype(np.uint64), votes) / totals + 1e-9)
+    return keys, np.log1p((totals - own).clip(0)), _sums_by(keys, votes * surprise) / totals
+
+
+def final_inputs(
+    words: Words, snippets: Snippets, spans: Array, scores: Array, form_scores: Array, peers: tuple[Array, ...],
+    lexicon: Lexicon | None,
+) -> Array:  # fmt: skip
+    keys, votes, entropy = peers
+    lengths = np.bitwise_count(spans)
+    gapped = lengths <= column_of(spans) - column_of(spans & -spans)
+    capitals = np.take_along_axis(snippets.capitals, column_of(spans), 1)
+    columns = [scores, form_scores.clip(-12), np.ones_like(scores), votes, votes > 0.1, entropy, np.log(lengths + 1e-3), gapped, capitals]
+    listed = partial = exact = inside_listed = np.zeros(spans.shape, bool)
+    if lexicon:
+        rows = np.where(np.isin(words.kinds.current()[snippets.ids], DETERMINERS), words.quote, skeleton_rows(words, snippets))
+        strict_keys = span_keys(rows, spans)
+        listed, partial, exact = map(np.isin, (keys, keys, strict_keys), lexicon.hashes)
+        for rank in range(SHORTLIST):
+            inside_listed = inside_listed | exact[:, rank, None] & (spans & ~spans[:, rank, None] == 0) & (keys != keys[:, rank, None])
+    columns += [listed, exact, exact & ~gapped, exact * np.log(lengths + 1e-3), partial & ~listed, inside_listed]
+    columns += [exact.any(1, keepdims=True) & ~listed]
+    return np.stack(columns, 2, dtype=np.float32, casting="unsafe")
+
+
+def first_of_each_passage(snippets: Snippets) -> tuple[Array, Array]:
+    """One snippet of each distinct wording, so that boilerplate counts once; and each snippet's among them."""
+    keys = span_keys(snippets.ids, np.full((len(snippets.ids), 1), (1 << kernels.WINDOW) - 1))[:, 0]
+    _, firsts, groups = np.unique(keys + snippets.markers.astype(np.uint64), return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return firsts[order], np.argsort(order)[groups]
+
+
+@dataclass
+class Ranker:
+    words: Words
+    counter: PhraseCounter | None
+    background: PhraseCounter | None
+    lexicon: Lexicon | None
+    threads: int | None
+
+    def _count_scores(self, weights: Weights, snippets: Snippets, spans: Array, form_scores: Array) -> Array:
+        questions = Questions(self.words, snippets, spans)
+        evidence = questions.features(*questions.ask(self.counter, isinstance(self.counter, StreamCounter), self.background))
+        with single_threaded_blas():
+            inputs = scorer_inputs(evidence, form_scores).reshape(spans.size, -1)
+            return (np.maximum(inputs @ weights.hidden, 0) @ weights.output).reshape(spans.shape)
+
+    def delimit(self, snippets: Snippets) -> tuple[Array, Array]:
+        """Each snippet's idiom as a mask (0 for none), and the probability that it is right."""
+        firsts, passages = first_of_each_passage(snippets)
+        snippets, weights = snippets.where(firsts), Weights.load(self.words.language.extractor is not None)
+        spans, form_scores = shortlist(weights.form, self.words, snippets, self.lexicon, MARKED_STYLE, self.threads)
+        scores, parts = np.empty_like(form_scores), slices(len(spans), _SNIPPETS_AT_ONCE)
+        for part in parts:
+            scores[part] = self._count_scores(weights, snippets.where(part), spans[part], form_scores[part])
+        peers = peer_evidence(self.words, snippets, spans, scores)
+        for part in parts:
+            inputs = final_inputs(
+                self.words, snippets.where(part), spans[part], scores[part], form_scores[part],
+                tuple(column[part] for column in peers), self.lexicon,
+            )  # fmt: skip
+            scores[part] = probabilities((inputs * weights.final[int(bool(self.lexicon))]).sum(2), spans[part])
+        best = scores.argmax(1)
+        chances = scores[np.arange(len(best)), best]
+        return (spans[np.arange(len(best)), best] * (chances >= LEAST_PROBABILITY))[passages], chances[passages]
