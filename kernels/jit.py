@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import njit
+from numba.core import event
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -11,6 +12,21 @@ Kernel = Callable[..., Any]
 
 # No "nnan" or "ninf": kernels compare with infinity.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
+
+# Called whenever a kernel is not in the cache.
+on_compile: list[Callable[[], None]] = []
+
+
+class _CompileListener(event.Listener):
+    def on_start(self, _: Any) -> None:
+        for callback in on_compile.copy():
+            callback()
+
+    def on_end(self, _: Any) -> None:
+        """Only the start matters."""
+
+
+event.register("numba:compile", _CompileListener())
 
 
 def kernel(function: Kernel) -> Kernel:

@@ -6,9 +6,9 @@ from . import tagger as tags_
 from .chooser import Choice, Lesson, Network, add_feature, choose_best, learn
 from .intrinsics import bit_length
 from .jit import Array, kernel, step
+from .relation_codes import AMOD, IOBJ, NMOD
 from .tagger import ADJ, ADP, ADV, AUX, DET, NOUN, PART, PROPN, PUNCT, SHAPE, STOP, WORD, is_finite, is_verb
 
-SUBJ, OBJ, IOBJ, AMOD, NMOD, COP = range(6)
 # Ways to have no link. They are told apart because they inform later choices.
 UNLINKED, COMPOUND, CONJUNCT = range(6, 9)
 _REACH = 32

@@ -188,3 +188,19 @@ def shortlist(
         for rank in range(min(count, best.shape[1])):
             k = merit[:count].argmax()
             best[i, rank], scores[i, rank], merit[k] = spans[k], choice.scores[k, 0] - np.log(mass), -np.inf
+
+
+@kernel
+def partners_in_lexicon(skeletons: Array, contents: Array, pairs: Array) -> Array:
+    """For each cell in a row's mask of `contents`, the mask of those whose words are among its sorted `pairs`."""
+    partners = np.zeros(skeletons.shape, np.int64)
+    for i in range(len(skeletons)):
+        for a in range(WINDOW):
+            for b in range(a, WINDOW if contents[i] >> a & 1 else a):
+                if contents[i] >> b & 1 and (a == b or skeletons[i, a] != skeletons[i, b]):
+                    key = np.int64(skeletons[i, a]) << 32 | skeletons[i, b]
+                    at = np.searchsorted(pairs, key)
+                    if at < len(pairs) and pairs[at] == key:
+                        partners[i, a] |= 1 << b
+                        partners[i, b] |= 1 << a
+    return partners

@@ -26,8 +26,8 @@ from fastmeta.support.folders import new_folder
 from fastmeta.support.statistics import f_interval, precision_recall_f
 from fastmeta.support.threads import slices
 
-FOLDS, FORM_ROWS, HIDDEN_UNITS = 5, 1 << 14, 48
-GOLD_REPEATS, GOLD_WEIGHT, PENALTY = 6, 8, 1.0
+FOLDS, FORM_ROWS, HIDDEN_UNITS, EPOCHS = 5, 1 << 14, 96, 3
+GOLD_REPEATS, GOLD_WEIGHT, PENALTY = 10, 20, 1.0
 # Weights must suit corpora of any size, so counts are also thinned to these shares.
 CORPUS_SHARES = (1.0, 0.1, 0.0)
 random = np.random.default_rng(0)
@@ -65,8 +65,8 @@ class Examples:
     def evidence(self, spans: Array) -> Iterator[Array]:
         """Features for each share of the corpus."""
         questions, vocabulary, path = Questions(self.words, self.snippets, spans), self.words.vocabulary, self.words.language.background
-        skeleton, surface = StreamCounter(Corpus(self.corpus), vocabulary, None).count(questions.skeleton, questions.surface)
-        counts, singles = questions.answers(skeleton.counts, surface.counts)
+        skeleton, surface, content = StreamCounter(Corpus(self.corpus), vocabulary, None).count(questions.skeleton, questions.surface, questions.content)
+        counts, singles = questions.answers(skeleton.counts, surface.counts, content.counts)
         background = questions.ask(None, False, IndexCounter(NgramIndex(path), vocabulary, None) if path else None)
         for share in CORPUS_SHARES:
             luck = random.random((len(counts), 1, 1), np.float32)
@@ -103,7 +103,7 @@ def train_scorer(inputs: Array, spans: Array, answers: Array, rows: Array) -> li
     shapes = (inputs.shape[2], HIDDEN_UNITS), (HIDDEN_UNITS,)
     weights = [random.normal(0, 0.15, shape).astype(np.float32) for shape in shapes]
     means, squares = ([np.zeros_like(each) for each in weights] for _ in range(2))
-    rows = np.concatenate([random.permutation(rows) for _ in range(4)])
+    rows = np.concatenate([random.permutation(rows) for _ in range(EPOCHS)])
     for part in slices(len(rows), 128):
         batch = inputs[rows[part]].reshape(-1, inputs.shape[2])
         hidden = np.maximum(batch @ weights[0], 0)
@@ -165,10 +165,10 @@ def train(planted: Examples, golds: list[Examples]) -> dict[str, Array]:
                 labels.append(f"{gold.name}, {'a' if lexicon else 'no'} lexicon, {share:.0%} of the corpus:")
         features, spans, answers, folds = map(np.concatenate, zip(*parts, strict=True))
         *tried, final = (train_final(features[folds != k], spans[folds != k], answers[folds != k]) for k in range(FOLDS + 1))
-        finals.append(final)
+        finals.append(final.astype(np.float32))
         for label, (features, spans, answers, folds) in zip(labels, parts, strict=True):
             report(label, np.einsum("ijk,ik->ij", features, np.array(tried)[folds]), spans, answers)
-    return {"table": form.table, "labels": form.output, "hidden": scorer[0], "output": scorer[1], "final": np.array(finals, np.float32)}
+    return dict(zip(("table", "labels", *ranker.Weights._fields[1:]), (*form, *scorer, *finals), strict=True))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from ..support.stages import stage
 from ..support.threads import map_slices
 from .divergence import jsd_neighbors, smallest
 from .factorization import factorize
+from .matrices import share_of_rows
 
 NEIGHBORS = 80
 UPPER_NEIGHBORS = 32
@@ -55,12 +56,6 @@ def _cluster_graph(joint: Any, links: Any, threads: int | None) -> Any:
     return graph.maximum(graph.T)
 
 
-def normalize_rows(matrix: Any) -> Any:
-    matrix = sparse.csr_array(matrix, dtype=np.float32, copy=True)
-    matrix.data /= np.repeat(np.maximum(matrix.sum(1), 1e-30), np.diff(matrix.indptr))
-    return matrix
-
-
 def _owners(first_links: Any, upwards: Array, threads: int | None) -> Array:
     def of_rows(rows: slice) -> Array:
         return strongest_columns(first_links.indptr[rows.start : rows.stop + 1], first_links.indices, first_links.data, upwards)
@@ -76,9 +71,9 @@ def build_hierarchy(graph: Any, clusters: int, seed: int = 0, threads: int | Non
         while clusters:
             tolerance = {"tolerance": UPPER_TOLERANCE} if levels else {}
             joint = factorize(graph, clusters, seed=seed + len(levels), sparse_output=True, threads=threads, **tolerance)
-            joint.data[normalize_rows(joint).data < _FAINT_LINK] = 0
+            joint.data[share_of_rows(joint).data < _FAINT_LINK] = 0
             joint.eliminate_zeros()
-            links = normalize_rows(joint)
+            links = share_of_rows(joint)
             if levels:
                 upwards = np.vstack(map_slices(lambda rows, a=upwards, b=links: a[rows] @ b, first, 256, threads))  # type: ignore[misc]
                 upwards[upwards < 1e-12] = 0

@@ -51,6 +51,14 @@ class Questions:
         edged = np.hstack([np.full((size, 1), words.quote), rows, np.full((size, 2), (words.quote, words.stop))])
         self.skeleton = paths_under(edged, np.hstack([asked, passage << 1, singles]))._replace(view=words.skeleton)
         self.surface = paths_under(snippets.ids, spans)
+        content_rows = words.content.current()[snippets.ids]
+        contents = masks_of(content_rows >= 0)[:, None]
+        core = spans & contents
+        beyond = _lowest(contents & -(_highest(spans) << 1)), _highest(contents & np.maximum(_lowest(spans) - 1, 0))
+        cores = np.stack([core, core ^ _lowest(core), core ^ _highest(core), core | beyond[0], core | beyond[1]], 2)
+        self.content = paths_under(content_rows, cores.reshape(size, -1))._replace(view=words.content)
+        self._core_unbroken = core == contents & (_highest(core) << 1) - _lowest(core)
+        self._core_columns = column_of(_lowest(core)), column_of(core), *map(column_of, beyond)
         self._unbroken = solid == present & (last << 1) - first
         kinds = words.kinds.current()[snippets.ids]
         opening, closing = (np.take_along_axis(kinds, column_of(bit), 1) for bit in (_lowest(spans), spans))
@@ -65,7 +73,7 @@ class Questions:
     def _table(self, paths: Paths, counts: Array, drop: int = 0) -> Array:
         return final_counts(paths, counts, drop).reshape(self._shape[0], -1).astype(np.float32)
 
-    def answers(self, skeleton: Array, surface: Array | None = None) -> tuple[Array, Array]:
+    def answers(self, skeleton: Array, surface: Array | None = None, content: Array | None = None) -> tuple[Array, Array]:
         """From the counts of the paths: each span's counts, in the order that `features` unpacks, and each cell's."""
         tables = [self._table(self.skeleton, skeleton, drop) for drop in range(3)]
         whole, less_one, less_two = (table[:, : -WINDOW - 1].reshape(*self._shape, -1) for table in tables)
@@ -76,18 +84,20 @@ class Questions:
         phrases[..., :5] -= (tables[0][:, -WINDOW - 1, None] * self._unbroken)[..., None]
         singles = tables[0][:, -WINDOW:]
         alone = [np.take_along_axis(singles, column, 1) for column in self._columns]
-        return np.concatenate([phrases.clip(0), np.stack([*alone, written], 2)], 2), singles
+        cores = self._table(self.content, np.zeros(0) if content is None else content).reshape(*self._shape, -1)
+        cores -= (tables[0][:, -WINDOW - 1, None] * self._core_unbroken)[..., None]
+        return np.concatenate([phrases, np.stack([*alone, written], 2), cores], 2).clip(0), singles
 
     def ask(self, corpus: PhraseCounter | None, has_view: bool, background: PhraseCounter | None) -> tuple[Array, Array, Array]:
         """The sum of both sources' answers, and the tokens of the corpus and of the background."""
         counts, singles = self.answers(np.zeros(0))
         tokens = np.zeros(2)
         if corpus:
-            skeleton, surface = corpus.count(self.skeleton, self.surface)
-            counts, singles = self.answers(skeleton.counts, surface.counts)
+            skeleton, surface, content = corpus.count(self.skeleton, self.surface, self.content)
+            counts, singles = self.answers(skeleton.counts, surface.counts, content.counts)
             tokens[0] = surface.tokens
             if not has_view:
-                counts[..., 0] = np.maximum(counts[..., 0], counts[..., -1])
+                counts[..., 0] = np.maximum(counts[..., 0], counts[..., 12])
         if background:
             (counted,) = background.count(self.skeleton)
             more, more_singles = self.answers(counted.counts)
@@ -104,7 +114,12 @@ class Questions:
             log_words += inside * log_singles[:, column, None]
             np.minimum(rarest, inside * log_singles[:, column, None], out=rarest)
             contents += inside * self._is_content[:, column, None]
-        whole, but_last, but_first, with_next, with_previous, quoted, closed, right, first, last, after, before, surface = np.moveaxis(logs, 2, 0)
+        whole, but_last, but_first, with_next, with_previous, quoted, closed, right, first, last, after, before, surface, *cores = np.moveaxis(logs, 2, 0)
+        core_first, core_last, core_next, core_previous = (np.take_along_axis(log_singles, at, 1) for at in self._core_columns)
+        core_links = [
+            (cores[0] - cores[1] - core_first) * (counts[..., 13] > 0), (cores[0] - cores[2] - core_last) * (counts[..., 13] > 0),
+            (cores[3] - cores[0] - core_next) * (counts[..., 16] > 0), (cores[4] - cores[0] - core_previous) * (counts[..., 17] > 0),
+        ]  # fmt: skip
         length, seen = np.bitwise_count(self.solid).astype(np.float32), counts[..., 0] > 0
         # The most frequent longer span, and the rarest shorter one, among the rivals.
         longer, shorter = np.full_like(whole, -1), np.full_like(whole, 12)
@@ -114,6 +129,7 @@ class Questions:
             np.maximum(longer, count, out=longer, where=differs & (self.solid & ~rival == 0))
             np.minimum(shorter, count, out=shorter, where=differs & (rival & ~self.solid == 0))
         columns = [
+            *cores, *core_links, cores[0] - whole, cores[3] - cores[0], cores[4] - cores[0], core_first + 8, core_last + 8,
             longer, longer - whole, shorter - whole, *(3 * flag for flag in self._form),
             whole, but_last, but_first, with_next, with_previous, quoted, closed, right, surface,
             *(word - total + 8 for word in (first, last, after, before)), rarest + 10,

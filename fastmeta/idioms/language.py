@@ -4,7 +4,6 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from ..kernels import word_kinds
 from ..kernels.jit import Array
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath
-from ..support.text_files import read_lines
+from ..support.text_files import language_file, read_lines
 
 MARKER_KINDS = ("adjective", "adverb", "comment")
 WORD_CLASSES = (
@@ -81,10 +80,7 @@ class Language:
 
 def load_language(lang: StrPath, markers: Iterable[str] = ()) -> Language:
     """A built-in language by its code, or a file; with further markers."""
-    built_in = {path.stem: path for path in sorted((FOLDER / "languages").glob("*.toml"))}
-    path = built_in.get(str(lang).lower(), Path(lang))
-    if not path.is_file():
-        raise FastmetaError(f"no language {str(lang)!r}; use {', '.join(built_in)} or the path of a language file")
+    path = language_file(lang, "languages")
     try:
         settings = tomllib.loads("".join(read_lines(path)))
         for key in ("extractor", "background"):
@@ -144,6 +140,16 @@ class Words:
             if stems:
                 lemmas[[word.startswith(stems) for word in self.vocabulary.words(new)]] = -1
             return lemmas
+
+        return PerWord(self.vocabulary, describe, np.int32)
+
+    @cached_property
+    def content(self) -> PerWord:
+        """Skeletons without any function word, which bridge small changes: "bull into a china shop"."""
+
+        def describe(new: slice) -> Array:
+            kinds = self.kinds.current()[new]
+            return np.where((kinds > word_kinds.ABBREVIATION) | (kinds == word_kinds.QUOTE), -1, self.skeleton.current()[new])
 
         return PerWord(self.vocabulary, describe, np.int32)
 

@@ -113,6 +113,12 @@ class Lexicon:
         return hashed(list(self.skeletons)), hashed(list(parts)), hashed(list(self._forms(self._words.quote)))
 
     @cached_property
+    def word_pairs(self) -> Array:
+        """Sorted keys, `a << 32 | b`, of the content lemmas that share an entry, each also with itself."""
+        pairs = {a << 32 | b for a, skeletons in self._by_word.items() for skeleton in skeletons for b in skeleton if b in self._by_word}
+        return np.array(sorted(pairs), np.int64)
+
+    @cached_property
     def _by_word(self) -> dict[int, list[tuple[int, ...]]]:
         kinds, index = self._words.kinds.current(), defaultdict(list)
         for skeleton in self.skeletons:

@@ -9,13 +9,14 @@ from ..data import FOLDER
 from ..kernels import spans as kernels
 from ..kernels.chooser import Network, new_choice
 from ..kernels.jit import Array
+from ..kernels.word_kinds import CONTENT
 from ..ngrams.phrase_counts import PhraseCounter, StreamCounter
 from ..support.folders import SavedFolder
 from ..support.threads import map_slices, single_threaded_blas, slices
 from .evidence import Questions, column_of, skeleton_rows
 from .language import MARKER_KINDS, Words
 from .lexicon import DETERMINERS, Lexicon
-from .snippets import Snippets, span_keys
+from .snippets import Snippets, masks_of, span_keys
 
 KIND, WEIGHTS = "idiom ranker", FOLDER / "ranker"
 SHORTLIST = 16
@@ -27,17 +28,18 @@ _IMPOSSIBLE = -50.0
 
 
 class Weights(NamedTuple):
-    """`hidden` and `output` score counts; `final` weighs that score with the rest, without and with a lexicon."""
+    """`hidden` and `output` score counts; the `final` weights join that score with the rest."""
 
     form: Network
     hidden: Array
     output: Array
     final: Array
+    final_with_lexicon: Array
 
     @classmethod
     def load(cls, tagged: bool) -> "Weights":
         saved = SavedFolder(WEIGHTS, KIND).read_compressed("tagged" if tagged else "untagged")
-        return cls(Network(saved["table"], saved["labels"]), saved["hidden"], saved["output"], saved["final"])
+        return cls(Network(saved["table"], saved["labels"]), *(saved[name] for name in cls._fields[1:]))
 
 
 def windows_of(words: Words, snippets: Snippets) -> tuple[Array, Array]:
@@ -93,6 +95,29 @@ def peer_evidence(words: Words, snippets: Snippets, spans: Array, scores: Array)
     return keys, np.log1p((totals - own).clip(0)), _sums_by(keys, votes * surprise) / totals
 
 
+def _lexicon_columns(words: Words, snippets: Snippets, spans: Array, keys: Array, lexicon: Lexicon) -> list[Array]:
+    """Whether a span is an entry, part of one or around one, and which of its words share an entry."""
+    kinds, skeletons = words.kinds.current()[snippets.ids], skeleton_rows(words, snippets)
+    strict_keys = span_keys(np.where(np.isin(kinds, DETERMINERS), words.quote, skeletons), spans)
+    listed, partial, exact = map(np.isin, (keys, keys, strict_keys), lexicon.hashes)
+    inside, around = np.zeros((2, *spans.shape), bool)
+    for rank in range(SHORTLIST):
+        entry, other = spans[:, rank, None], exact[:, rank, None] & (keys != keys[:, rank, None])
+        inside, around = inside | other & (spans & ~entry == 0), around | other & (entry & ~spans == 0)
+    content = masks_of(kinds == CONTENT)[:, None]
+    partners = kernels.partners_in_lexicon(skeletons, content[:, 0], lexicon.word_pairs)
+    linked = np.zeros_like(spans)
+    for column in range(kernels.WINDOW):
+        linked |= (partners[:, column, None] & ~(1 << column)) * (spans >> column & 1)
+    is_known = masks_of(partners > 0)[:, None]
+    supported, alone, missing = (np.bitwise_count(mask).clip(0, 3) for mask in (spans & linked, spans & content & ~linked, linked & ~spans))
+    return [
+        listed, exact, exact * np.log(np.bitwise_count(spans) + 1e-3), partial & ~listed, inside, around,
+        exact.any(1, keepdims=True) & ~listed, supported, alone, missing, (supported > 0) & (alone == 0),
+        spans & content & ~is_known > 0,
+    ]  # fmt: skip
+
+
 def final_inputs(
     words: Words, snippets: Snippets, spans: Array, scores: Array, form_scores: Array, peers: tuple[Array, ...],
     lexicon: Lexicon | None,
@@ -102,15 +127,8 @@ def final_inputs(
     gapped = lengths <= column_of(spans) - column_of(spans & -spans)
     capitals = np.take_along_axis(snippets.capitals, column_of(spans), 1)
     columns = [scores, form_scores.clip(-12), np.ones_like(scores), votes, votes > 0.1, entropy, np.log(lengths + 1e-3), gapped, capitals]
-    listed = partial = exact = inside_listed = np.zeros(spans.shape, bool)
     if lexicon:
-        rows = np.where(np.isin(words.kinds.current()[snippets.ids], DETERMINERS), words.quote, skeleton_rows(words, snippets))
-        strict_keys = span_keys(rows, spans)
-        listed, partial, exact = map(np.isin, (keys, keys, strict_keys), lexicon.hashes)
-        for rank in range(SHORTLIST):
-            inside_listed = inside_listed | exact[:, rank, None] & (spans & ~spans[:, rank, None] == 0) & (keys != keys[:, rank, None])
-    columns += [listed, exact, exact & ~gapped, exact * np.log(lengths + 1e-3), partial & ~listed, inside_listed]
-    columns += [exact.any(1, keepdims=True) & ~listed]
+        columns += _lexicon_columns(words, snippets, spans, keys, lexicon)
     return np.stack(columns, 2, dtype=np.float32, casting="unsafe")
 
 
@@ -151,7 +169,7 @@ class Ranker:
                 self.words, snippets.where(part), spans[part], scores[part], form_scores[part],
                 tuple(column[part] for column in peers), self.lexicon,
             )  # fmt: skip
-            scores[part] = probabilities((inputs * weights.final[int(bool(self.lexicon))]).sum(2), spans[part])
+            scores[part] = probabilities((inputs * (weights.final_with_lexicon if self.lexicon else weights.final)).sum(2), spans[part])
         best = scores.argmax(1)
         chances = scores[np.arange(len(best)), best]
         return (spans[np.arange(len(best)), best] * (chances >= LEAST_PROBABILITY))[passages], chances[passages]

@@ -8,7 +8,8 @@ from ..support.outputs import StrPath
 from ..support.results import Row
 from ..support.statistics import precision_recall_f
 from .examples import treebank_chunk
-from .instances import RELATIONS, Instances
+from ..kernels.relation_codes import RELATIONS
+from .instances import Instances
 from .parsers import Parser
 
 COLUMNS = ("relation", "gold", "found", "precision", "recall", "f")

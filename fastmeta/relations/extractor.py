@@ -13,6 +13,7 @@ from ..data import FOLDER
 from ..kernels import linker, tagger
 from ..kernels.chooser import Network, new_choice
 from ..kernels.jit import Array
+from ..kernels.relation_codes import AMOD, IOBJ, NMOD
 from ..kernels.tagger import MARGIN
 from ..support.folders import FolderWriter, SavedFolder, pack_words, unpack_words
 from ..support.outputs import StrPath
@@ -131,13 +132,13 @@ class FastParser:
         firsts, lasts, markers = linker.surroundings(tags, links[:count]).T - MARGIN
         words, relations, heads = links[:count].T - [[MARGIN], [0], [MARGIN]]
         tags = tags[MARGIN:]
-        nouns, predicates = np.where(relations == linker.AMOD, [heads, words], [words, heads])
+        nouns, predicates = np.where(relations == AMOD, [heads, words], [words, heads])
         noun_ids, noun_spans = self._words_at(block, tags, nouns)
         names, predicate_spans = self._words_at(block, tags, predicates)
-        marked = np.flatnonzero(relations == linker.NMOD)
+        marked = np.flatnonzero(relations == NMOD)
         prepositions = self._lemma_ids(block.ids[markers[marked]], np.zeros(len(marked), np.uint8))
         names[marked] = self._lemmas.pair_ids(names[marked], prepositions)
         sentences = np.stack([block.starts[firsts], block.ends[lasts]], 1)
         found = Instances(noun_ids, relations, names, tags[nouns] == tagger.PROPN, noun_spans, predicate_spans, sentences)
-        has_marker = (relations != linker.NMOD) | (tags[markers] == tagger.ADP)
-        return found.where(has_marker & ((relations <= linker.IOBJ) | (tags[heads] != tagger.PROPN)))
+        has_marker = (relations != NMOD) | (tags[markers] == tagger.ADP)
+        return found.where(has_marker & ((relations <= IOBJ) | (tags[heads] != tagger.PROPN)))

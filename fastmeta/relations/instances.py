@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 from ..kernels.jit import Array
 
-RELATIONS = ("subj", "obj", "iobj", "amod", "nmod", "cop")
-
 
 class Instances(NamedTuple):
     """One entry for each occurrence. Nouns and predicates are lemma ids; the spans are pairs of byte offsets."""

@@ -1,7 +1,9 @@
 """Counts of (noun, relation, predicate): made from a corpus, read from a table, and written."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
@@ -14,10 +16,11 @@ from ..kernels.row_groups import spell_rows
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
 from ..support.results import Row, choose_format, open_output, write_rows
-from ..support.tables import parse_number, read_table
-from ..support.text_files import display_name
+from ..support.tables import find_header, parse_number, read_table
+from ..support.text_files import content_suffix, display_name, open_bytes
 from ..support.threads import ordered_map, slices
-from .instances import RELATIONS, Instances
+from ..kernels.relation_codes import RELATIONS
+from .instances import Instances
 from .parsers import Parser
 
 COLUMNS = ("noun", "relation", "predicate", "count")
@@ -67,6 +70,17 @@ def relation_code(name: str, place: str) -> int:
     if name.lower() not in RELATIONS:
         raise FastmetaError(f"{place}: the relation {name!r} is not one of {', '.join(RELATIONS)}")
     return RELATIONS.index(name.lower())
+
+
+def is_relation_table(path: Path) -> bool:
+    """By its header, which may be incomplete: reading it then names the missing column."""
+    if not path.is_file() or content_suffix(path) not in (".tsv", ".csv", ".txt", ".jsonl", ""):
+        return False
+    with suppress(FastmetaError), open_bytes(path) as (stream, _):
+        opening = stream.read(4096).decode("utf-8-sig", "replace")
+        is_json = all(f'"{column}":' in opening.partition("\n")[0] for column in COLUMNS)
+        return is_json or bool(find_header(opening.splitlines()[:20], lambda names: len(set(COLUMNS) & set(names)) > 2))
+    return False
 
 
 class RelationTable:

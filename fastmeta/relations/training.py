@@ -23,9 +23,9 @@ from .lemmatizer import Lemmatizer
 _MOST_WORDS = 80_000
 _MOST_ROWS = 150_000
 _PASSAGE_TOKENS = 300
-_RATE = 0.25
+_RATE = 0.35
 # A treebank is worth more than a parser's output, and is repeated until it is this share of the text.
-_TREEBANK_SHARE = 0.06
+_TREEBANK_SHARE = 0.1
 _TREEBANK_VOTES = 20
 _FORGETTING = 0.4
 
@@ -98,7 +98,7 @@ def train_extractor(
     output: StrPath,
     *,
     lang: str | None = None,
-    epochs: int = 12,
+    epochs: int | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> None:
@@ -107,7 +107,7 @@ def train_extractor(
     lang: a language code whose dictionary supplies the lemmas of words that the treebank lacks.
     """
     corpus, vocabulary = as_corpus(treebanks), Vocabulary()
-    require_at_least("epochs", epochs, 1)
+    require_at_least("epochs", 1 if epochs is None else epochs, 1)
     protect_inputs(output, corpus.files)
     if lang:
         lemma_dictionary(lang)
@@ -122,6 +122,7 @@ def train_extractor(
         if not any((each.answers[:, 1] < linker.UNLINKED).any() for each in examples):
             raise FastmetaError(f"{corpus.name}: holds no relations to learn from; it needs UPOS, HEAD and DEPREL")
         lexicon, counts = _lexicon(examples, vocabulary)
+        epochs = epochs or int(np.clip(30e6 // counts.sum(), 2, 12))
         trainer = _Trainer(examples, lexicon.traits(vocabulary).current(), counts, epochs, seed)
         tagging = trainer.train_tagger()
         Extractor(lexicon, tagging, trainer.train_linker(tagging), Lemmatizer.learn(lemmas, lang)).save(folder)

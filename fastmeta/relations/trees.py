@@ -11,7 +11,7 @@ from ..corpus.treebanks import ParsedChunk
 from ..corpus.vocabulary import Vocabulary
 from ..kernels import conllu
 from ..kernels.jit import Array
-from ..kernels.linker import AMOD, COP, IOBJ, NMOD, OBJ, SUBJ
+from ..kernels.relation_codes import AMOD, COP, IOBJ, NMOD, OBJ, SUBJ
 from .instances import Instances
 
 

@@ -43,6 +43,15 @@ def protect_inputs(output: StrPath, inputs: Iterable[StrPath]) -> None:
                 raise FastmetaError(f"{output}: the output would overwrite the input {source}")
 
 
+def check_output(output: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    """Refuse, before any work, a file that cannot or should not be written."""
+    if Path(output).is_dir():
+        raise FastmetaError(f"{output}: is a folder; name a file to write")
+    if not Path(output).resolve().parent.is_dir():
+        raise FastmetaError(f"{Path(output).parent}: no such folder")
+    protect_inputs(output, inputs)
+
+
 def flush_to_disk(path: Path) -> None:
     """A full disk may show only here, and must show before the earlier output is replaced."""
     with path.open("rb+") as file:
@@ -52,9 +61,8 @@ def flush_to_disk(path: Path) -> None:
 @contextmanager
 def new_file(output: StrPath) -> Iterator[Path]:
     """A path to write, which takes the output's place if the block ends without an error."""
+    check_output(output)
     given = Path(output)
-    if given.is_dir():
-        raise FastmetaError(f"{output}: is a folder; name a file to write")
     if given.exists() and not given.is_file():  # A pipe or a device cannot be replaced.
         yield given
         return

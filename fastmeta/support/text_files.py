@@ -12,6 +12,7 @@ from typing import IO, BinaryIO, cast
 
 from xopen import xopen
 
+from ..data import FOLDER
 from .errors import FastmetaError
 from .outputs import StrPath
 
@@ -107,3 +108,12 @@ def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
                 yield line
         except UnicodeError as error:
             raise FastmetaError(f"{name}: not valid {encoding}; save the file as UTF-8") from error
+
+
+def language_file(lang: StrPath, folder: str) -> Path:
+    """A language's file in one of the data folders, by its code; or the user's own."""
+    built_in = {path.stem: path for path in sorted((FOLDER / folder).glob("*.toml"))}
+    path = built_in.get(str(lang).lower(), Path(lang))
+    if not path.is_file():
+        raise FastmetaError(f"no language {str(lang)!r}; use {', '.join(built_in)} or the path of a .toml file")
+    return path

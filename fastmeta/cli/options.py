@@ -1,0 +1,143 @@
+"""Groups of options that many commands share. Each decorator turns its options into one argument."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from ..corpus.reader import Corpus
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+POSITIVE, SHARE, PATH = click.IntRange(min=1), click.FloatRange(0, 1), click.Path()
+INPUT_FORMATS = ("text", "jsonl", "parquet", "wet", "table", "conllu", "vertical", "leipzig", "docx")
+# Parameters that name files which a command reads.
+_INPUTS = (
+    "snippets", "lexicon", "exclude", "domains", "pairs", "gold", "findings", "mappings", "frames", "features", "verbs",
+    "judgements", "sample_from", "lang", "index", "model", "parser", "metadata",
+)  # fmt: skip
+
+
+def example(*commands: str) -> str:
+    return "\b\nExample:\n" + "\n".join(f"  fastmeta {command}" for command in commands)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def corpus_options(source: Decorator | None = None, metadata: bool = False) -> Decorator:
+    """Passes `corpus`, or None if no path was given. Reports what --skip-bad skipped."""
+    names = ("encoding", "text_field", "paragraphs", "input_format", "skip_bad", "tokenized", "metadata")
+
+    def build(command: Command) -> Command:
+        @wraps(command)
+        def with_corpus(corpus: Sequence[str], **options: Any) -> None:
+            from ..corpus.reader import Corpus
+            from pathlib import Path
+
+            reading = {name: options.pop(name) for name in names if name in options}
+            texts = Corpus(list(map(Path, corpus)), **reading) if corpus else None
+            command(corpus=texts, **options)
+            if texts and texts.skipped_count:
+                click.echo("\n  ".join([f"Skipped {texts.skipped_count:,} bad lines, records or files:", *texts.skipped[:10]]), err=True)
+
+        return with_corpus
+
+    return together(
+        source or click.argument("corpus", nargs=-1, required=True, type=PATH),
+        click.option("--encoding", default="utf-8", help="Of text files."),
+        click.option("--text-field", help="The field or column that holds the text.  [default: text or content]"),
+        click.option("--paragraphs", type=click.Choice(["auto", "line", "blank-line"]), default="auto", help="What ends one."),
+        click.option("--input-format", type=click.Choice(INPUT_FORMATS), help="Overrides the files' suffixes."),
+        click.option("--skip-bad", is_flag=True, help="Go on past bad lines, records and files, and report them."),
+        *[click.option("--metadata", type=PATH, help="A table of fields for each file name.")] * metadata,
+        build,
+    )
+
+
+@dataclass
+class Results:
+    """Where a command's rows go."""
+
+    output: str | None
+    form: str
+
+    def write(self, rows: Iterable[dict[str, Any]], columns: Sequence[str] | None = None) -> None:
+        """Without `columns`, the first row's are used."""
+        from itertools import chain, islice
+
+        from ..support.results import write_rows
+
+        remaining = iter(rows)
+        first = list(islice(remaining, 1))
+        write_rows(chain(first, remaining), columns or (list(first[0]) if first else []), self.output, self.form)
+
+
+def _input_paths(corpus: "Corpus | None") -> list[Any]:
+    from pathlib import Path
+
+    given = click.get_current_context().params
+    values = [value for name in _INPUTS for value in (given[name] if isinstance(given.get(name), tuple) else [given.get(name)])]
+    paths = [Path(value) for value in values if isinstance(value, str)]
+    return [*(corpus.files if corpus else ()), *(file for path in paths for file in (path.iterdir() if path.is_dir() else [path]))]
+
+
+def result_options(default: str = "tsv") -> Decorator:
+    """Passes `results`. The output is checked before the work starts."""
+
+    def build(command: Command) -> Command:
+        @wraps(command)
+        def with_results(output: str | None, form: str | None, **options: Any) -> None:
+            from ..support.outputs import check_output
+            from ..support.results import choose_format
+
+            if output and output != "-":
+                check_output(output, _input_paths(options.get("corpus")))
+            command(results=Results(output, choose_format(output, form, default)), **options)
+
+        return with_results
+
+    formats = click.Choice(["table", "tsv", "csv", "jsonl", "json", "parquet"])
+    return together(
+        click.option("-o", "--output", type=PATH, help="Write here; the suffix picks the format."),
+        click.option("--format", "form", type=formats, help="CSV is the form for spreadsheets."),
+        build,
+    )
+
+
+def _watched(command: Command) -> Command:
+    @wraps(command)
+    def watched(quiet: bool, profile: bool, **options: Any) -> None:
+        from .progress import watching
+
+        with watching(quiet, profile):
+            command(**options)
+
+    return watched
+
+
+long_running = together(
+    click.option("--threads", type=POSITIVE, help="[default: all cores]"),
+    click.option("-q", "--quiet", is_flag=True, help="Show no progress."),
+    click.option("--profile", is_flag=True, help="Print time and memory by stage."),
+    _watched,
+)
+folder_output = click.option("-o", "--output", required=True, type=PATH, help="The folder to write.")
+tmp_option = click.option("--tmp", type=PATH, help="A folder for scratch files.")
+seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="Of the random choices.")
+by_option = click.option("--by", metavar="FIELD", help="Split the counts by file or by a metadata field, such as year.")
+parser_option = click.option("--parser", default="fast", help="fast, spacy, spacy:PIPELINE, or an extractor's folder.")
+
+
+def note(message: str) -> None:
+    if not click.get_current_context().params.get("quiet"):
+        click.echo(message, err=True)

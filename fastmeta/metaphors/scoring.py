@@ -1,0 +1,152 @@
+"""The one scorer of noun-predicate pairs. A metaphor is a physical predicate with a noun unlike its literal ones."""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import orjson
+
+from ..data import FOLDER
+from ..kernels.cooccurrence import row_products
+from ..kernels.jit import Array
+from ..kernels.relation_codes import AMOD, COP, IOBJ, NMOD, OBJ, SUBJ
+from ..relations.table import relation_code
+from ..support.errors import FastmetaError
+from ..support.outputs import StrPath
+from ..support.results import Row
+from ..support.tables import read_table
+from .concreteness import ridge
+from .model import Model, load_model, members_of, sigmoid, unit_rows
+
+WEIGHTS = FOLDER / "scorer.json"
+PAIR_COLUMNS = ("noun", "relation", "predicate")
+SIGNALS = (
+    "noun_concreteness", "like_literal", "like_word_literal", "like_typical", "shared_topic", "association",
+    "cluster_association", "physical_nouns", "physical_topic", "contrast", "topic_contrast", "word_frequency",
+)  # fmt: skip
+THRESHOLD = 0.5
+# Stands for a noun that the model lacks but that the user names as a target, and so takes to be abstract.
+NAMED_TARGET = -2
+_NAMED_TARGET_SIGNALS = {"noun_concreteness": -0.9, "like_literal": 0.1, "like_word_literal": 0.1}
+CLUSTER_LEVEL = 3
+
+
+class _Centres:
+    """The unit sum of each row's noun vectors, made when first asked for."""
+
+    def __init__(self, weights: Any, vectors: Array) -> None:
+        self._weights, self._vectors, self._lock = weights, vectors, threading.Lock()
+        self._centres, self._made = np.empty((weights.shape[0], vectors.shape[1]), np.float32), np.zeros(weights.shape[0], bool)
+
+    def likeness(self, rows: Array, nouns: Array) -> Array:
+        with self._lock:
+            new = np.unique(rows[~self._made[rows]])
+            self._centres[new], self._made[new] = unit_rows(self._weights[new] @ self._vectors), True
+        return row_products(self._centres, rows, self._vectors, nouns)
+
+
+class PairCounts:
+    def __init__(self, matrix: Any) -> None:
+        matrix.sort_indices()
+        self._matrix = matrix
+
+    def __call__(self, rows: Array, columns: Array) -> Array:
+        return self._matrix[rows, columns] if len(rows) else np.zeros(0)
+
+
+class Scorer:
+    def __init__(self, model: Model) -> None:
+        if not model.concreteness.any():
+            raise FastmetaError("this model has no concreteness, as its text lacked the seed words; use --method paper")
+        self.model, self._clusters = model, model.clusters(CLUSTER_LEVEL)
+        self._literal, self._typical = (_Centres(weights, model.vectors) for weights in (model.literal_nouns, model.typical_nouns))
+        self._word_literal = _Centres(members_of(model.words) @ model.literal_nouns, model.vectors)
+        self._word_totals = np.bincount(model.words, model.feature_totals)[model.words]
+        self._total, members = model.noun_totals.sum(), members_of(self._clusters)
+        self.counts, self._cluster_counts = PairCounts(model.counts), PairCounts(model.counts @ members.T)
+        self._cluster_totals = members @ model.noun_totals
+        topics = model.topic_vectors
+        self.physical_topics = (topics @ ridge(topics[: len(model.nouns)], model.concreteness, 3))[model.topic_rows]
+        heads = [predicate.partition(" ")[0] if relation >= NMOD else "" for predicate, relation in zip(model.predicates, model.relations, strict=True)]
+        self.head_nouns = np.array([model.noun_index.get(head, -1) for head in heads])
+        self.physical_topics[self.head_nouns >= 0] = model.concreteness[self.head_nouns[self.head_nouns >= 0]]
+
+    def signals(self, nouns: Array, features: Array) -> Array:
+        """A column for each of SIGNALS; NaN where the model lacks the noun or the feature, both given as -1."""
+        model, named = self.model, nouns == NAMED_TARGET
+        has_noun, has_feature = np.where(nouns >= 0, 1, np.nan), np.where(features >= 0, 1, np.nan)
+        both, nouns, features = has_noun * has_feature, nouns.clip(0), features.clip(0)
+        rate, clusters = model.feature_totals[features] / self._total, self._clusters[nouns]
+        abstractness = np.where(named, 0.95, (1 - model.physicality[nouns]) * has_noun)
+        topical = has_feature * (1 if model.has_topics else np.nan)
+        physical, physical_topic = model.physical_share[features] * has_feature, self.physical_topics[features] * topical
+        signals = np.stack([
+            np.tanh(model.concreteness[nouns]) * has_noun,
+            self._literal.likeness(features, nouns) * both,
+            self._word_literal.likeness(model.words[features], nouns) * both,
+            self._typical.likeness(features, nouns) * both,
+            row_products(model.topic_vectors, model.topic_rows[features], model.topic_vectors, nouns) * has_noun * topical,
+            np.log((self.counts(features, nouns) + 0.5) / (model.noun_totals[nouns] * rate + 0.5)) * both,
+            np.log((self._cluster_counts(features, clusters) + 1) / (self._cluster_totals[clusters] * rate + 1)) * both,
+            physical, physical_topic, abstractness * physical, abstractness * sigmoid(2 * physical_topic),
+            np.log(self._word_totals[features] / self._total) * has_feature,
+        ], 1)  # fmt: skip
+        for name, value in _NAMED_TARGET_SIGNALS.items():
+            signals[named, SIGNALS.index(name)] = value
+        return signals
+
+    @cached_property
+    def weights(self) -> dict[str, dict[str, Any]]:
+        return orjson.loads(WEIGHTS.read_bytes())
+
+    def scores(self, nouns: Array, relations: Array, features: Array) -> Array:
+        signals, logits = self.signals(nouns, features), np.zeros(len(nouns))
+        for kind, rows in (("verbs", relations <= IOBJ), ("modifiers", relations > IOBJ)):
+            fitted = self.weights[kind]
+            means, weights = (np.array([fitted[part][name] for name in SIGNALS]) for part in ("means", "weights"))
+            logits[rows] = (np.nan_to_num(signals[rows] - means) * weights).sum(1) + fitted["bias"]
+            # With less to go on, what is known counts for more, and a rare word is more often figurative.
+            partial = rows & ((nouns == -1) | (features < 0))
+            logits[partial] = fitted["partial"][0] * logits[partial] + fitted["partial"][1]
+        return sigmoid(logits)
+
+    def find_feature(self, relation: int, predicate: str) -> int:
+        """The feature, else the same word in its nearest relation (a participle as its verb), else -1."""
+        index = self.model.feature_index
+        if (relation, predicate) in index:
+            return index[relation, predicate]
+        verbs = (SUBJ, OBJ) if relation == AMOD and predicate.endswith("ing") else (OBJ, SUBJ, IOBJ)
+        forms = self.model.base_forms(predicate)
+        keys = [(relation, form) for form in forms] + [(each, form) for form in forms for each in verbs if relation <= AMOD]
+        if relation in (NMOD, COP):
+            head = forms[0].partition(" ")[0]
+            keys += [(COP, form) for form in self.model.base_forms(head)]
+        return next((index[key] for key in keys if key in index), -1)
+
+    def encode(self, pairs: Sequence[tuple[str, Mapping[str, str]]]) -> tuple[Array, Array, Array]:
+        """The nouns, relations and features of rows that come with their places."""
+        relations = [relation_code(row["relation"], place) for place, row in pairs]
+        features = [self.find_feature(relation, row["predicate"]) for relation, (_, row) in zip(relations, pairs, strict=True)]
+        return np.array([self.model.find_noun(row["noun"]) for _, row in pairs]), np.array(relations), np.array(features)
+
+
+def score_pairs(pairs: StrPath | Iterable[Mapping[str, str] | Sequence[str]], *, model: Model | StrPath | None = None) -> Iterator[Row]:
+    """Add `score`, from 0 to 1, and `metaphor`, 0 or 1, to a table or to rows of noun, relation and predicate."""
+    scorer, size = Scorer(load_model(model)), 0
+    if isinstance(pairs, str | os.PathLike):
+        rows = read_table(pairs, PAIR_COLUMNS)
+    else:
+        named = (dict(pair) if isinstance(pair, Mapping) else dict(zip(PAIR_COLUMNS, pair, strict=False)) for pair in pairs)
+        rows = ((f"pair {number}", row) for number, row in enumerate(named, 1))
+    while batch := list(islice(rows, 1 << 14)):
+        size += len(batch)
+        if incomplete := next((place for place, row in batch if not all(map(row.get, PAIR_COLUMNS))), None):
+            raise FastmetaError(f"{incomplete}: needs a noun, a relation and a predicate")
+        for (_, row), score in zip(batch, scorer.scores(*scorer.encode(batch)).round(3).tolist(), strict=True):
+            yield row | {"score": score, "metaphor": int(score >= THRESHOLD)}
+    if not size and isinstance(pairs, str | os.PathLike):
+        raise FastmetaError(f"{pairs}: the table has no rows")

@@ -1,0 +1,1 @@
+"""Measures where time and memory go."""
