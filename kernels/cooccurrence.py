@@ -1,4 +1,4 @@
-"""Which words occur near which."""
+"""Which words occur near which, and lookups of many pairs at once."""
 
 import numpy as np
 
@@ -28,3 +28,14 @@ def row_products(left: Array, lefts: Array, right: Array, rights: Array) -> Arra
             product += a[k] * b[k]
         products[i] = product
     return products
+
+
+@kernel
+def sparse_entries(indptr: Array, indices: Array, values: Array, rows: Array, columns: Array) -> Array:
+    found = np.zeros(len(rows), np.float32)
+    for i in range(len(rows)):
+        start, stop = indptr[rows[i]], indptr[rows[i] + 1]
+        at = start + np.searchsorted(indices[start:stop], columns[i])
+        if at < stop and indices[at] == columns[i]:
+            found[i] = values[at]
+    return found

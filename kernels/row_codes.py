@@ -12,23 +12,31 @@ END = 0xFFFFFFFF
 _ESCAPE_CLASS, _END_CLASS = 14, 15
 
 
-@step
-def word_code(rank: int, escape_bits: int) -> tuple[int, int, int]:
-    """A 4-bit class, then a mantissa and its width. Frequent words are short, and codes sort as ranks do."""
-    value = np.int64(rank) + 4
-    width = bit_length(value) - 1
-    escaped, is_end = width >= _ESCAPE_CLASS + 2, rank == END
-    kind = min(width - 2, _ESCAPE_CLASS) + is_end
-    mantissa = choose(is_end, 0, choose(escaped, value, value ^ (1 << width)))
-    return kind, mantissa, choose(is_end, 0, choose(escaped, escape_bits, width))
+def _short_codes() -> Array:
+    """At rank + 1, where END wraps to 0: the class and the mantissa, aligned to the top, over the code's length."""
+    values = np.arange(4, 1 << _ESCAPE_CLASS + 2)
+    widths = np.frexp(values)[1] - 1
+    codes = ((widths - 2) << widths | values ^ 1 << widths) << 28 - widths | widths + 4
+    return np.append(_END_CLASS << 28 | 4, codes).astype(np.uint32)
+
+
+_SHORT_CODES = _short_codes()
 
 
 @step
-def append_to_key(key: np.uint64, free: int, rank: int, escape_bits: int) -> tuple[np.uint64, int]:
-    """Put a word's code into the `free` low bits of a sort key, as far as it fits."""
-    kind, mantissa, width = word_code(rank, escape_bits)
-    aligned = np.uint64(kind << width | mantissa) << np.uint64(60 - width)
-    return key | np.uint64(choose(free > 0, aligned >> np.uint64((64 - free) & 63), 0)), free - width - 4
+def word_code(rank: int, escape_bits: int) -> tuple[np.uint64, int]:
+    """A 4-bit class and a mantissa, aligned to the top, and their length. Codes sort as ranks do."""
+    place = np.uint32(rank + 1)
+    if place < len(_SHORT_CODES):
+        return np.uint64(_SHORT_CODES[place] >> 8) << np.uint64(40), np.int64(_SHORT_CODES[place] & 0xFF)
+    return np.uint64(_ESCAPE_CLASS << escape_bits | rank + 4) << np.uint64(60 - escape_bits), escape_bits + 4
+
+
+@step
+def append_to_key(key: np.uint64, used: int, rank: int, escape_bits: int) -> tuple[np.uint64, int]:
+    """Put a word's code after the `used` high bits of a sort key, as far as it fits. The key's last bit is void."""
+    code, length = word_code(rank, escape_bits)
+    return key | code >> np.uint64(min(used, 63)), used + length
 
 
 @step
@@ -46,8 +54,9 @@ def peek_bits(data: Array, at: int) -> int:
 
 @step
 def put_word(out: Array, at: int, rank: int, escape_bits: int) -> int:
-    kind, mantissa, width = word_code(rank, escape_bits)
-    return put_bits(out, at, mantissa << 4 | kind, width + 4)
+    code, length = word_code(rank, escape_bits)
+    mantissa = (code << np.uint64(4)) >> np.uint64(1) >> np.uint64(67 - length)
+    return put_bits(out, at, np.int64(mantissa << np.uint64(4) | code >> np.uint64(60)), length)
 
 
 @step

@@ -18,8 +18,8 @@ def replace_ids(ids: Array, ranks: Array) -> None:
 
 @step
 def _cell(tokens: Array, at: np.uint64, order: int, escape_bits: int) -> np.uint64:
-    key, free = append_to_key(np.uint64(0), 64, tokens[at], escape_bits)
-    key = append_to_key(key, free, tokens[at + np.uint64(order > 1)], escape_bits)[0]
+    key, used = append_to_key(np.uint64(0), 0, tokens[at], escape_bits)
+    key = append_to_key(key, used, tokens[at + np.uint64(order > 1)], escape_bits)[0]
     return key >> np.uint64(64 - CELL_BITS)
 
 
@@ -88,11 +88,13 @@ def make_keys(rows: Array, escape_bits: int, keys: Array) -> int:
             break
     lowest, highest = ~np.uint64(0), np.uint64(0)
     for i in range(size):
-        key, free = np.uint64(0), 64
+        key, used = np.uint64(0), 0
         for k in range(np.uint64(common), np.uint64(order)):
-            key, free = append_to_key(key, free, rows[i, k], escape_bits)
+            key, used = append_to_key(key, used, rows[i, k], escape_bits)
+        key &= ~np.uint64(1)
         keys[i] = key
-        lowest, highest = min(lowest, key), max(highest, key)
+    for i in range(size):
+        lowest, highest = min(lowest, keys[i]), max(highest, keys[i])
     index_bits = np.uint64(bit_length(size))
     unused = np.uint64(64 - bit_length((highest - lowest) | np.uint64(1)))
     for i in range(size):

@@ -96,7 +96,8 @@ def list_spans(window: Array, marker: int, spans: Array) -> int:
             for start in range(first + 1, first + 3):
                 for end in range(start, min(start + 4, SIDE if first < SIDE else last, last)):
                     gap = _bits(start, end)
-                    if usable >> start & usable >> end & 1 and gap & free and not (3 << start - 1 | 3 << end) & hyphens:
+                    orphan = window[start - 1, KIND] == ARTICLE and window[end + 1, KIND] != CONTENT
+                    if not orphan and usable >> start & usable >> end & 1 and gap & free and not (3 << start - 1 | 3 << end) & hyphens:
                         count = _add_span(spans, count, whole ^ gap, usable)
             if crosses and last > SIDE and window[SIDE, KIND] == CONTENT:
                 count = _add_span(spans, count, whole ^ 1 << SIDE, usable)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .intrinsics import load_word, store_word
 from .jit import Array, kernel, step
 
 
@@ -54,3 +55,15 @@ def lines_and_columns(text: Array, offsets: Array, line: int, column: int) -> tu
         column += count_characters(text, done, offsets[i])
         lines[i], columns[i], done = line, column, offsets[i]
     return lines, columns
+
+
+@kernel
+def beyond_ascii(text: Array) -> Array:
+    """The padded text without its stretches of plain ASCII. It is valid UTF-8 if the whole is, and quicker to check."""
+    out, size, wanted = np.empty(len(text) + 8, np.uint8), 0, np.uint64(0)
+    for at in range(0, len(text) - 7, 8):
+        word = load_word(text, at)
+        store_word(out, size, word)
+        size += 8 * ((word | wanted) & np.uint64(0x8080808080808080) != 0)
+        wanted = word >> np.uint64(56)
+    return out[:size]

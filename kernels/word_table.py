@@ -11,6 +11,8 @@ from .intrinsics import choose, load_acquire, load_word, store_release
 from .jit import Array, kernel, step
 
 MISSING = 0xFFFFFFFF
+RECENT_ROWS = 1 << 15
+_STRIP = 512
 _HIGH_BITS = np.uint64(0x8080808080808080)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -63,18 +65,39 @@ def _probe(text: Array, start: int, size: int, fold: bool, slots: Array, pool: A
         slot = slot + 1 if slot + 1 < len(slots) else 0
 
 
+@step
+def _recent_key(text: Array, start: int, size: int, fold: bool, rows: int) -> tuple[np.uint64, np.uint64, np.uint64]:
+    """A short token's row in `recent`, its first eight bytes, and its next three with its length."""
+    first = _piece(text, start, size, fold)
+    rest = _piece(text, start + 8, size - 8, fold) << np.uint64(40) | np.uint64(min(size + 1, 255)) << np.uint64(32)
+    return (first ^ rest) * _MIXER >> np.uint64(48) & np.uint64(rows - 1), first, rest
+
+
 @kernel
-def look_up(text: Array, starts: Array, ends: Array, fold: bool, slots: Array, pool: Array, ids: Array) -> Array:
-    """Write each token's id, and return the indices of those that are MISSING."""
-    missing = np.empty(len(starts), np.int32)
+def look_up(
+    text: Array, starts: Array, ends: Array, fold: bool, slots: Array, pool: Array, recent: Array, ids: Array
+) -> Array:  # fmt: skip
+    """Write each token's id, and return the indices of those that are MISSING.
+
+    `recent` is this thread's own cache of short words, which answers most tokens without a branch.
+    """
+    missing, waiting = np.empty(len(starts), np.int32), np.empty(_STRIP, np.uint64)
     count = 0
-    for i in range(len(starts)):
-        start = np.int64(starts[i])
-        entry = _probe(text, start, ends[i] - start, fold, slots, pool)[1]
-        ids[i] = np.uint32(pool[entry])
-        if ids[i] == MISSING:
-            missing[count] = i
-            count += 1
+    for strip in range(0, len(starts), _STRIP):
+        misses = np.uint64(0)
+        for i in range(np.uint64(strip), np.uint64(min(strip + _STRIP, len(starts)))):
+            row, first, rest = _recent_key(text, np.int64(starts[i]), ends[i] - starts[i], fold, len(recent))
+            ids[i], waiting[misses] = recent[row, 1], i
+            misses += np.uint64((recent[row, 0] ^ first) | (recent[row, 1] ^ rest) >> np.uint64(32) != 0)
+        for i in waiting[:misses]:
+            start, size = np.int64(starts[i]), ends[i] - starts[i]
+            ids[i] = np.uint32(pool[_probe(text, start, size, fold, slots, pool)[1]])
+            if ids[i] == MISSING:
+                missing[count] = i
+                count += 1
+            elif size <= 11:
+                row, first, rest = _recent_key(text, start, size, fold, len(recent))
+                recent[row, 0], recent[row, 1] = first, rest | ids[i]
     return missing[:count]
 
 

@@ -13,7 +13,7 @@ from fastmeta.metaphors.scoring import PAIR_COLUMNS, SIGNALS, WEIGHTS, Scorer
 from fastmeta.support.statistics import precision_recall_f
 from fastmeta.support.tables import read_table
 
-FOLDS, PENALTY = 10, 4.0
+FOLDS, PENALTY = 10, 6.0
 # F1 is best a little below even odds.
 F1_SHIFT = 0.35
 
@@ -30,10 +30,12 @@ def logistic(inputs: Array, labels: Array, start: Array) -> Array:
     return minimize(loss, np.zeros(inputs.shape[1]), jac=True).x
 
 
-def fit(signals: Array, labels: Array) -> dict:
+def fit(signals: Array, labels: Array, prior: dict | None) -> dict:
+    """Verb pairs are few, so their weights are drawn towards the `prior` of the adjectives."""
     whole = ~np.isnan(signals).any(1)
     means, scales = signals[whole].mean(0), signals[whole].std(0)
-    *weights, bias = logistic(((signals - means) / scales)[whole], labels[whole], np.zeros(len(SIGNALS)))
+    start = np.array(list(prior["weights"].values())) * scales if prior else np.zeros(len(SIGNALS))
+    *weights, bias = logistic(((signals - means) / scales)[whole], labels[whole], start)
     logits = np.nan_to_num(signals - means) @ (weights / scales) + bias + F1_SHIFT
     partial = logistic(logits[~whole, None], labels[~whole], np.ones(1)) + np.array([0, F1_SHIFT])
     named = {part: dict(zip(SIGNALS, values.round(3).tolist(), strict=True)) for part, values in (("means", means), ("weights", weights / scales))}
@@ -44,15 +46,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gold", type=Path)
     gold, scorer, fitted = parser.parse_args().gold, Scorer(load_model()), {}
-    for kind, name in (("verbs", "pairs_moh_x.tsv"), ("modifiers", "pairs_tsv_adjective.tsv")):
+    for kind, name in (("modifiers", "pairs_tsv_adjective.tsv"), ("verbs", "pairs_moh_x.tsv")):
         rows = list(read_table(gold / name, [*PAIR_COLUMNS, "label"]))
         (nouns, relations, features), labels = scorer.encode(rows), np.array([int(row["label"]) for _, row in rows])
         signals, given = scorer.signals(nouns, features), np.zeros(len(rows), bool)
         folds = np.unique([row["predicate"] for _, row in rows], return_inverse=True)[1] % FOLDS
         for fold in range(FOLDS):
             held = folds == fold
-            scorer.weights = dict.fromkeys(("verbs", "modifiers"), fit(signals[~held], labels[~held]))
+            scorer.weights = dict.fromkeys(("verbs", "modifiers"), fit(signals[~held], labels[~held], fitted.get("modifiers")))
             given[held] = scorer.scores(nouns[held], relations[held], features[held]) >= 0.5
         print(name, precision_recall_f(int((given & (labels == 1)).sum()), int(given.sum()), int(labels.sum())))
-        fitted[kind] = fit(signals, labels)
+        fitted[kind] = fit(signals, labels, fitted.get("modifiers"))
     WEIGHTS.write_text(json.dumps(fitted, indent=1) + "\n")

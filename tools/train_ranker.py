@@ -110,9 +110,10 @@ def train_scorer(inputs: Array, spans: Array, answers: Array, rows: Array) -> li
         errors = errors_of((hidden @ weights[1]).reshape(-1, spans.shape[1]), spans[rows[part]], answers[rows[part]])[1].ravel()
         gradients = batch.T @ (np.outer(errors, weights[1]) * (hidden > 0)), hidden.T @ errors
         for weight, mean, square, gradient in zip(weights, means, squares, gradients, strict=True):
-            mean += 0.1 * (gradient + 0.02 * weight - mean)
+            gradient += 0.02 * weight
+            mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
-            weight -= 0.01 * (1 - part.start / len(rows)) * mean / (np.sqrt(square) + 1e-6)
+            weight -= 0.01 * min(1 - part.start / len(rows), part.stop / 20_000) * mean / (np.sqrt(square) + 1e-3)
     return weights
 
 

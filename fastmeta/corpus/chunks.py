@@ -1,5 +1,6 @@
 """Cuts input of any shape into pieces of about a megabyte that threads can take alone."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -8,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ..kernels.jit import Array
-from ..kernels.text_places import back_words, character_counts, lines_and_columns
+from ..kernels.text_places import back_words, beyond_ascii, character_counts, lines_and_columns
 from ..kernels.tokenize import PADDING
 from ..support.errors import FastmetaError
 from ..support.text_files import UnreadableError
@@ -71,9 +72,10 @@ def cut_text(pieces: Iterable[bytes], file: str, record: Record | None = None) -
     def chunk_of(text: Array, own_end: int) -> Chunk:
         chunk = Chunk(text, (own_start, own_end), file, line, column, [record] if record else [])
         try:
-            str(text.data, "utf-8")
-        except UnicodeDecodeError as error:
-            place = chunk.places(np.array([error.start]))[0][0]
+            str(beyond_ascii(text).data, "utf-8")
+        except UnicodeDecodeError:
+            valid = re.split("[\udc80-\udcff]", str(text.data, "utf-8", "surrogateescape"), maxsplit=1)[0]
+            place = chunk.places(np.array([len(valid.encode())]))[0][0]
             raise FastmetaError(f"{file}, line {place}: {undecodable('utf-8')}, or use --skip-bad") from None
         return chunk
 

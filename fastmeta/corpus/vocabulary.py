@@ -46,7 +46,7 @@ class Vocabulary:
 
     def __init__(self, fold: bool = True) -> None:
         self.fold = fold
-        self._lock = threading.Lock()
+        self._lock, self._local = threading.Lock(), threading.local()
         self._table = np.zeros(1 << 8, np.uint32), np.full(1, word_table.MISSING, np.uint64)
         self._entries = np.zeros(0, np.uint32)
         self._used = np.array([1, 0, 0])
@@ -91,7 +91,9 @@ class Vocabulary:
     def encode(self, text: Array, starts: Array, ends: Array, ids: Array | None = None) -> Array:
         """The id of each byte range. New words are added."""
         ids = np.empty(len(starts), np.uint32) if ids is None else ids
-        missing = word_table.look_up(text, starts, ends, self.fold, *self._table, ids)
+        if not hasattr(self._local, "recent"):
+            self._local.recent = np.zeros((word_table.RECENT_ROWS, 2), np.uint64)
+        missing = word_table.look_up(text, starts, ends, self.fold, *self._table, self._local.recent, ids)
         for first in range(0, len(missing), _BATCH):
             batch = missing[first : first + _BATCH]
             with self._lock:

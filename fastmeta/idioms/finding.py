@@ -55,7 +55,7 @@ def search(
     patterns = Lexicon([pattern], words, as_written=wildcards, may_be_empty=True).patterns
     if not patterns or any(each[0] in SLOTS or each[-1] in SLOTS for each in patterns):
         raise FastmetaError(f"the pattern {pattern!r} must start and end with a word")
-    matcher = Matcher(words, patterns, loose=False, exact=exact)
+    matcher = Matcher(words, patterns, loose=False, keys=words.spellings if exact else None)
 
     def lines(block: Block) -> list[Row]:
         found = matcher.find(block)

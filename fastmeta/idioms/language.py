@@ -59,6 +59,7 @@ class Language:
     lemmas: str | None = None
     lemma_overrides: dict[str, str] = field(default_factory=dict)
     infinitive_endings: list[str] = field(default_factory=list)
+    verbal_noun_endings: list[str] = field(default_factory=list)
     extractor: str | None = None
     background: str | None = None
 
@@ -123,6 +124,20 @@ class Words:
     def lemmas(self) -> PerWord:
         def describe(new: slice) -> Array:
             return self.vocabulary.ids(self.language.lemmatize(self.vocabulary.words(new)))
+
+        return PerWord(self.vocabulary, describe, np.int32)
+
+    @cached_property
+    def spellings(self) -> PerWord:
+        return PerWord(self.vocabulary, lambda new: np.arange(new.start, new.stop), np.int32)
+
+    @cached_property
+    def lemmas_but_articles(self) -> PerWord:
+        """Lemmas, with all articles as one. A marker changes them: "like the proverbial log" is "like a log"."""
+        article = self._listed_ids[(self._listed_kinds == word_kinds.ARTICLE).argmax()]
+
+        def describe(new: slice) -> Array:
+            return np.where(self.kinds.current()[new] == word_kinds.ARTICLE, article, self.lemmas.current()[new])
 
         return PerWord(self.vocabulary, describe, np.int32)
 

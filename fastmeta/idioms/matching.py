@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..corpus.blocks import Block
+from ..corpus.vocabulary import PerWord
 from ..kernels import matcher
 from ..kernels import word_kinds as kinds_
 from ..kernels.jit import Array
@@ -29,14 +30,17 @@ class Matches(NamedTuple):
 
 
 class Matcher:
-    """With `loose`, a match may hold a marker, and one object or modifier that its pattern does not spell out."""
+    """With `loose`, a match may hold a marker, and one object or modifier that its pattern does not spell out.
 
-    def __init__(self, words: Words, patterns: Sequence[Sequence[str]], loose: bool, exact: bool = False) -> None:
-        self._words, self._finder, self._exact = words, MarkerFinder(words) if loose else None, exact
+    `keys` maps words to what must be the same in a pattern and its match; by default, their lemmas.
+    """
+
+    def __init__(self, words: Words, patterns: Sequence[Sequence[str]], loose: bool, keys: PerWord | None = None) -> None:
+        self._words, self._finder, self._keys = words, MarkerFinder(words) if loose else None, keys or words.lemmas
         patterns = [pattern[next(at for at, word in enumerate(pattern) if word not in SLOTS) :] for pattern in patterns]
         ids = words.vocabulary.ids([word for pattern in patterns for word in pattern])
         slots, edges = words.vocabulary.ids(SLOTS), np.cumsum([0, *map(len, patterns)])
-        keys = self._keys()[ids].astype(np.uint32)
+        keys = self._keys.current()[ids].astype(np.uint32)
         trie = PhraseTrie(Paths(np.append(keys, slots), np.append(edges, edges[-1] + 1 + np.arange(len(slots)))))
         self._table, self._slots, nodes = trie.table, np.append(slots, trie.words), trie.nodes[: len(ids)]
         self._patterns, self._options = np.full(trie.size, -1), np.zeros(trie.size, np.uint8)
@@ -53,11 +57,8 @@ class Matcher:
             options |= matcher.MAY_TAKE_MODIFIER * (determines & (kinds[np.repeat(edges[:-1], np.diff(edges))[inner]] == kinds_.CONTENT))
         np.bitwise_or.at(self._options, nodes[inner], options.astype(np.uint8))
 
-    def _keys(self) -> Array:
-        return np.arange(len(self._words.vocabulary), dtype=np.int32) if self._exact else self._words.lemmas.current()
-
     def find(self, block: Block) -> Matches:
-        keys, kinds = self._keys(), self._words.kinds.current()
+        keys, kinds = self._keys.current(), self._words.kinds.current()
         marker_at = np.zeros(len(block.ids) + _MARKER_DISTANCE, np.int16)
         if self._finder:
             marks = self._finder.find(block)

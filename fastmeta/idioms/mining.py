@@ -2,31 +2,32 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from ..corpus.blocks import Block
+from ..corpus.folding import fold_word
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
 from ..kernels.jit import Array
 from ..support.errors import require_at_least, require_choice
 from ..support.outputs import StrPath
 from ..support.results import Row
 from ..support.stages import tracked
-from .citation import citation_form, join_tokens
+from .citation import citation_form, general_pattern, join_tokens
 from .delimiting import METHODS, choose_method, phrase_counter
 from .evidence import skeleton_rows
 from .language import Words, load_language
 from .lexicon import Lexicon
 from .matching import Matcher
-from .ranker import first_of_each_passage
+from .ranker import by_first_occurrence, first_of_each_passage
 from .snippets import SnippetCutter, Snippets, cells, span_keys
 
 COLUMNS = ("idiom", "confidence", "marked", "quoted", "total", "documents", "variants", "markers", "examples")
 LEXICON_COLUMNS = ("status", "nearest")
-_MOST_VARIANTS, _OCCURRENCES_FOR_A_FORM = 5, 12
+_SHOWN_VARIANTS, _COUNTED_VARIANTS, _OCCURRENCES_FOR_A_FORM = 5, 100, 12
 _IDEAL_EXAMPLE = 90
 # However often a marker flags a phrase, it may be the same mistake each time.
 _WEIGHT_OF_ONE_SNIPPET = 0.7
@@ -78,7 +79,8 @@ def _confidences(words: Words, snippets: Snippets, types: Array, chances: Array,
 
 
 def _count_usage(corpus: Corpus, words: Words, patterns: list[list[str]], exact: bool, threads: int | None) -> list[_Usage]:
-    matcher, usages = Matcher(words, patterns, loose=True, exact=exact), [_Usage() for _ in patterns]
+    keys, usages = words.spellings if exact else words.lemmas_but_articles, [_Usage() for _ in patterns]
+    matcher = Matcher(words, [[word for word in pattern if word != "-"] for pattern in patterns], loose=True, keys=keys)
 
     def count(block: Block) -> tuple[Counter, Counter, Array]:
         found = matcher.find(block)
@@ -92,8 +94,9 @@ def _count_usage(corpus: Corpus, words: Words, patterns: list[list[str]], exact:
             usage.total, usage.documents = usage.total + size, usage.documents + (document != usage.latest_document)
             usage.latest_document = document
         for (pattern, form), size in forms.items():
-            if len(variants := usages[pattern].variants) < 100 or form in variants:
-                variants[form] += size
+            variants, folded = usages[pattern].variants, " ".join(fold_word(form).split())
+            if len(variants) < _COUNTED_VARIANTS or folded in variants:
+                variants[folded] += size
         for pattern in quoted.tolist():
             usages[pattern].quoted += 1
     return [usages[pattern] for pattern in matcher.representatives]
@@ -112,6 +115,29 @@ def _examples(collected: _Collected, rows: list[int], chances: Array, limit: int
         | {"sentence": " ".join(collected.sentences[row].split())}
         for row in heapq.nlargest(limit, sorted(distinct.values()), key=merit)
     ]
+
+
+def _ranked_types(words: Words, snippets: Snippets, masks: Array, chances: Array, by_spelling: bool) -> Iterator[tuple[float, Array]]:
+    """Each type's confidence and its snippets, the surest type first."""
+    if not len(found := np.flatnonzero(masks)):
+        return
+    snippets = snippets.where(found)
+    keys = span_keys(snippets.ids if by_spelling else skeleton_rows(words, snippets), masks[found, None])[:, 0]
+    types = by_first_occurrence(keys)[1]
+    is_first = np.isin(np.arange(len(found)), first_of_each_passage(snippets)[0])
+    confidences, by_type = _confidences(words, snippets, types, chances[found], is_first), np.argsort(types, kind="stable")
+    edges = np.searchsorted(types[by_type], np.arange(len(confidences) + 1))
+    for kind in np.argsort(-confidences, kind="stable").tolist():
+        yield float(confidences[kind]), found[by_type[edges[kind] : edges[kind + 1]]]
+
+
+def _entry(words: Words, collected: _Collected, masks: Array, rows: Array, as_found: bool) -> tuple[list[str], Row]:
+    """A type's pattern, and what its snippets tell."""
+    some, chosen = collected.snippets.where(rows[:_OCCURRENCES_FOR_A_FORM]), cells(masks[rows[:_OCCURRENCES_FOR_A_FORM]])
+    forms = [words.vocabulary.words(ids[wanted]) for ids, wanted in zip(some.ids, chosen, strict=True)]
+    markers = [words.language.markers[at].words for at in np.unique(collected.snippets.markers[rows])]
+    entry = {"marked": len(rows), "variants": Counter(map(join_tokens, forms)), "markers": markers}
+    return forms[0] if as_found else general_pattern(words, some.ids, some.tags, chosen), entry
 
 
 def mine_idioms(
@@ -144,46 +170,25 @@ def mine_idioms(
         delimiter = choose_method(method, words, counter, known, (quotes_delim, quotes_ident), threads)
         collected = _collect(source, SnippetCutter(words, method != "paper"), threads)
         masks, chances = delimiter.delimit(collected.snippets)
-        if not len(found := np.flatnonzero(masks)):
-            return []
-        snippets = collected.snippets.where(found)
-        skeletons = snippets.ids if method == "paper" else skeleton_rows(words, snippets)
-        # Types are numbered by first occurrence, as hashes of ids differ between runs.
-        _, firsts, types = np.unique(span_keys(skeletons, masks[found, None])[:, 0], return_index=True, return_inverse=True)
-        types = np.argsort(np.argsort(firsts))[types]
-        is_first = np.isin(np.arange(len(found)), first_of_each_passage(snippets)[0])
-        confidences = _confidences(words, snippets, types, chances[found], is_first)
-        by_type = np.argsort(types, kind="stable")
-        edges = np.searchsorted(types[by_type], np.arange(len(confidences) + 1))
-        entries: dict[str, Row] = {}
-        patterns, ranked = [], np.argsort(-confidences, kind="stable")[: np.count_nonzero(confidences >= min_confidence)]
-        for kind in tracked("Writing entries", ranked.tolist(), min(len(ranked), limit), "idioms"):
-            rows = found[by_type[edges[kind] : edges[kind + 1]]]
-            some = collected.snippets.where(rows[:_OCCURRENCES_FOR_A_FORM])
-            chosen = cells(masks[rows[:_OCCURRENCES_FOR_A_FORM]])
-            forms = [words.vocabulary.words(ids[wanted]) for ids, wanted in zip(some.ids, chosen, strict=True)]
-            citation = citation_form(words, some.ids, some.tags, chosen) if method != "paper" else (join_tokens(forms[0]), forms[0])
-            skeleton = hidden.skeleton_of(citation[1]) if known or hidden.entries else ()
-            if skeleton in hidden.skeletons or citation[0] in hidden.entries or citation[0] in entries:
-                continue
-            entries[citation[0]] = {
-                "idiom": citation[0], "confidence": round(float(confidences[kind]), 3), "marked": len(rows),
-                "variants": Counter(map(join_tokens, forms)),
-                "markers": [words.language.markers[at].words for at in np.unique(collected.snippets.markers[rows])],
-                "examples": _examples(collected, rows.tolist(), chances, examples),
-            } | (dict(zip(LEXICON_COLUMNS, known.nearest(skeleton), strict=True)) if known else {})  # fmt: skip
-            patterns.append(citation[1])
-            if len(entries) == limit:
+        patterns, entries, is_paper = [], [], method == "paper"
+        for confidence, rows in tracked("Writing entries", _ranked_types(words, collected.snippets, masks, chances, is_paper), limit, "idioms"):
+            if confidence < min_confidence or len(entries) == limit:
                 break
-        usages = _count_usage(source, words, patterns, method == "paper", threads) if patterns else []
-    for entry, usage in zip(entries.values(), usages, strict=True):
-        variants = entry["variants"]
-        for form, size in usage.variants.items():
-            variants[" ".join(form.lower().replace("’", "'").split())] += size
+            pattern, entry = _entry(words, collected, masks, rows, is_paper)
+            skeleton = hidden.skeleton_of(pattern) if known or hidden.entries else ()
+            if skeleton not in hidden.skeletons and join_tokens(pattern) not in hidden.entries:
+                entry |= {"confidence": round(confidence, 3), "examples": _examples(collected, rows.tolist(), chances, examples)}
+                entries.append(entry | (dict(zip(LEXICON_COLUMNS, known.nearest(skeleton), strict=True)) if known else {}))
+                patterns.append(pattern)
+        usages = _count_usage(source, words, patterns, is_paper, threads) if patterns else []
+    listed: dict[str, Row] = {}
+    for pattern, entry, usage in zip(patterns, entries, usages, strict=True):
+        unmarked = [form for form, _ in usage.variants.most_common()]
+        entry["idiom"] = join_tokens(pattern) if is_paper else citation_form(words, pattern, unmarked)
+        entry["variants"] = [form for form, _ in (usage.variants + entry["variants"]).most_common(_SHOWN_VARIANTS)]
         entry |= {"quoted": usage.quoted, "total": max(usage.total, entry["marked"]), "documents": max(usage.documents, 1)}
-        entry["variants"] = [form for form, _ in variants.most_common(_MOST_VARIANTS)]
-    columns = mined_columns(bool(known))
-    return [{column: entry[column] for column in columns} for entry in entries.values()]
+        listed.setdefault(entry["idiom"], {column: entry[column] for column in mined_columns(bool(known))})
+    return [row for idiom, row in listed.items() if idiom not in hidden.entries]
 
 
 def mined_columns(has_lexicon: bool) -> tuple[str, ...]:

@@ -132,12 +132,17 @@ def final_inputs(
     return np.stack(columns, 2, dtype=np.float32, casting="unsafe")
 
 
+def by_first_occurrence(keys: Array) -> tuple[Array, Array]:
+    """Where each distinct key first occurs, and each key's number in that order. Hashes of ids differ between runs."""
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return firsts[order], np.argsort(order)[groups]
+
+
 def first_of_each_passage(snippets: Snippets) -> tuple[Array, Array]:
     """One snippet of each distinct wording, so that boilerplate counts once; and each snippet's among them."""
     keys = span_keys(snippets.ids, np.full((len(snippets.ids), 1), (1 << kernels.WINDOW) - 1))[:, 0]
-    _, firsts, groups = np.unique(keys + snippets.markers.astype(np.uint64), return_index=True, return_inverse=True)
-    order = np.argsort(firsts)
-    return firsts[order], np.argsort(order)[groups]
+    return by_first_occurrence(keys + snippets.markers.astype(np.uint64))
 
 
 @dataclass

@@ -53,7 +53,7 @@ class Transfer(Associator):
     """A target borrows the predicates that belong to the source's domain, yet is of another kind and topic."""
 
     @cached_property
-    def _borrowings(self) -> Any:
+    def _borrowings(self) -> tuple[Any, Array, Array]:
         """Features×graph nouns: uses that are far from the predicate's topic and from its literal nouns."""
         model, steps = self.model, np.arange(16, dtype=np.float32) * SIMILARITY_STEP
         strength = model.association**0.6
@@ -62,6 +62,7 @@ class Transfer(Associator):
         noun_weights = (np.bincount(model.counts.indices, strength, len(model.nouns)) + 30) ** -0.42
         feature_weights = _RELATION_WEIGHTS[model.relations] * (borrowed.sum(1) + 3) ** -0.35
         feature_weights *= model.feature_totals / (model.feature_totals + model.feature_totals.sum() / 4e5)
+        feature_weights *= 0.2 + sigmoid(4 * model.vividness)
         return borrowed, feature_weights.astype(np.float32), noun_weights.astype(np.float32)
 
     @cached_property
@@ -89,7 +90,7 @@ class Transfer(Associator):
             topical = (model.topic_vectors @ model.topic_vectors[source])[model.topic_rows]
             owned = owned * sigmoid((topical - 0.15) * 8) + 0.2 * np.maximum(topical - 0.5, 0) * (model.relations < NMOD)
         if headed := self._headed.get(model.nouns[source]):
-            owned[headed] += 0.3 * model.feature_totals[headed] / model.feature_totals[headed].max()
+            owned[headed] += 0.6 * model.feature_totals[headed] / model.feature_totals[headed].max()
         return owned
 
     def noun_scores(self, source: int) -> Array:

@@ -1,4 +1,4 @@
-"""How concrete each noun is, and how much an actor, learned from a few seed words."""
+"""How concrete each noun is and how vivid each predicate, learned from a few seed words."""
 
 import tomllib
 from dataclasses import dataclass
@@ -6,10 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..corpus.folding import fold_word
+from ..graph.matrices import share_of_rows
 from ..kernels.jit import Array
+from ..kernels.relation_codes import AMOD, IOBJ, NMOD
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
 from ..support.text_files import language_file, read_lines
+from .model import Model, members_of, unit_rows
 
 _LEAST_SEEDS = 3
 _RELIABLE_NOUNS = 8000
@@ -20,6 +23,8 @@ class Seeds:
     concrete: str
     abstract: str
     actors: str
+    vivid: dict[str, str]
+    plain: dict[str, str]
     lemmas: str | None = None
 
     @classmethod
@@ -56,3 +61,29 @@ def learn_axes(grammar: Array, topics: Array, seeds: list[list[int]]) -> tuple[A
     concreteness = _standard(both @ ridge(both[:_RELIABLE_NOUNS], np.tanh(2 * _standard(first))[:_RELIABLE_NOUNS], 3))
     agency = grammar @ ridge(grammar[actors + abstract], np.repeat([1.0, -1.0], [len(actors), len(abstract)]), 0.5)
     return concreteness.astype(np.float32), agency
+
+
+def learn_vividness(model: Model, seeds: Seeds) -> Array:
+    """For each feature, from about −1 to 1, how far its word is like the vivid seeds rather than the plain ones."""
+    members, firsts = members_of(model.words), np.unique(model.words, return_index=True)[1]
+    heads, relations = np.array([model.predicates[first].partition(" ")[0] for first in firsts]), model.relations[firsts]
+    typical, literal = (share_of_rows(members @ weights) for weights in (model.typical_nouns, model.literal_nouns))
+    counts, rates = model.counts, model.noun_totals / model.noun_totals.sum()
+    surprise = model.with_values(counts.data * np.log(counts.data / model.feature_totals[model.entry_features] / rates[counts.indices]))
+    choosiness = np.minimum(members @ surprise.sum(1) / (members @ counts.sum(1) + 1e-9), 3)
+    by_use = np.column_stack([
+        model.topic_vectors[model.topic_rows[firsts]], *(unit_rows(weights @ model.grammar_vectors) for weights in (typical, literal)),
+        literal @ model.concreteness, choosiness / 2,
+    ]).astype(np.float32)  # fmt: skip
+    nouns = np.array([model.noun_index.get(head, -1) for head in heads.tolist()])
+    as_noun = np.column_stack([model.vectors[nouns], model.concreteness[nouns] / 3])
+    vividness = np.full(len(firsts), -1, np.float32)
+    kinds = ("verbs", relations <= IOBJ, by_use), ("adjectives", relations == AMOD, by_use), ("nouns", (relations >= NMOD) & (nouns >= 0), as_noun)
+    for kind, rows, inputs in kinds:
+        vivid, plain = (np.isin(heads, fold_word(str(lists.get(kind, ""))).split()) & rows for lists in (seeds.vivid, seeds.plain))
+        taught = np.flatnonzero(vivid | plain)
+        taught = taught[np.unique(heads[taught], return_index=True)[1]]
+        if vivid.any() and plain.any():
+            centred = np.pad(inputs - inputs[taught].mean(0), ((0, 0), (0, 1)), constant_values=1)
+            vividness[rows] = centred[rows] @ ridge(centred[taught], np.where(vivid[taught], 1.0, -1.0), 0.4)
+    return vividness[model.words].round(2)

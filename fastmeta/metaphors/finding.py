@@ -35,7 +35,7 @@ COLUMNS = (
     "id", "reject", "mapping", "source", "target", "expression", "score", "sentence", "noun", "relation", "predicate",
     "evidence", "literal", "noun_start", "noun_end", "predicate_start", "predicate_end", "document",
 )  # fmt: skip
-MIN_SCORE = 0.85
+MIN_SCORE = 0.8
 # Where the user has named a source or a target, fewer pairs are literal to begin with.
 FOCUSED_MIN_SCORE = 0.65
 _SAME_DOMAIN = 0.65
@@ -128,7 +128,7 @@ class Findings:
                 targets[at], is_named[at] = name, True
         kept = is_named if self.targets else (targets != "")
         if self.needs_a_domain:
-            kept &= is_named | (verdicts.sources >= len(self.model.nouns))
+            kept &= is_named | (verdicts.sources > len(self.model.nouns))
         kept &= sources != targets
         rows = rows[kept]
         return _Found(instances.where(rows), nouns[rows], features[rows], verdicts.scores[kept], sources[kept].tolist(), targets[kept].tolist())

@@ -5,19 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..graph.matrices import best_in_rows
 from ..kernels.cooccurrence import row_products
 from ..kernels.jit import Array
-from ..kernels.relation_codes import AMOD, COP, IOBJ, NMOD
+from ..kernels.relation_codes import NMOD, OBJ
 from ..support.errors import FastmetaError
 from ..support.stages import tracked
-from .associations import LEVEL, TOP, Transfer, make_associator
+from .associations import TOP, Transfer, make_associator
 from .domains import Domain
-from .model import Model
-from .scoring import NAMED_TARGET, Scorer
+from .model import SIMILARITY_STEP, Model, sigmoid
+from .scoring import NAMED_TARGET, Scorer, entries_at
 
 _SOURCES_EACH, _STAND_INS_SHOWN = 5, 3
-_LEAST_OWNERSHIP = 0.06
+_LEAST_OWNERSHIP = 0.08
+# A verb whose literal objects share no domain, such as "push", makes its target just a thing.
+GENERAL_SOURCE, _LEAST_DOMAIN_SHARE = "OBJECT", 0.18
+_NOT_YET = -2
 
 
 class Verdicts(NamedTuple):
@@ -33,23 +35,29 @@ class Judge:
 
     def __init__(self, model: Model, sources: list[Domain], domains: list[Domain], min_score: float) -> None:
         self.model, self.scorer, self._min_score, self._is_open = model, Scorer(model), min_score, not sources
-        shares = model.source_shares
-        notable = shares.data > 0.004
-        rows, nouns = model.entry_features[notable], shares.indices[notable]
-        # A noun stands for its cluster, so "fire" gains from "flame" and "blaze".
-        together = self._cluster_sums(rows, nouns, shares.data[notable])
-        merits = np.sqrt(shares.data[notable] * together) * model.noun_totals[nouns] ** 0.15
-        self._literal = best_in_rows(rows, merits, nouns, len(model.predicates), _SOURCES_EACH)
-        self.names = np.array([*(noun.upper() for noun in model.nouns), *(domain.name for domain in sources or domains)], object)
+        self._literal = np.full((len(model.predicates), _SOURCES_EACH), _NOT_YET)
+        self._is_general = np.zeros(len(model.predicates), bool)
+        self.names = np.array([*(noun.upper() for noun in model.nouns), GENERAL_SOURCE, *(domain.name for domain in sources or domains)], object)
         self._owners, strongest = np.full(len(model.predicates), -1), np.zeros(len(model.predicates))
         self._members = np.zeros((len(sources or domains) + 1, len(model.nouns)), bool)
         for number, domain in enumerate(sources or domains):
             owned = self._ownership(domain, self._members[number], bool(sources))
             self._owners[owned > strongest], strongest = number, np.maximum(owned, strongest)
 
-    def _cluster_sums(self, rows: Array, nouns: Array, values: Array) -> Array:
-        groups = np.unique(rows.astype(np.int64) << 32 | self.model.clusters(LEVEL)[nouns], return_inverse=True)[1]
-        return np.bincount(groups, values)[groups]
+    def _literal_nouns(self, features: Array) -> Array:
+        """For each feature, the concrete, familiar nouns at the heart of its literal use, best first; else -1."""
+        model, shares = self.model, self.model.source_shares
+        for feature in np.unique(features[self._literal[features, 0] == _NOT_YET]).tolist():
+            entries = np.arange(*shares.indptr[feature : feature + 2])
+            entries = entries[shares.data[entries] > 0.004]
+            nouns, own = shares.indices[entries], shares.data[entries]
+            with_kin = sigmoid((np.einsum("ik,jk->ij", model.vectors[nouns], model.vectors[nouns]) - 0.5) * 15) @ own
+            merits = own**0.3 * with_kin * np.exp(2 * SIMILARITY_STEP * model.literal_fit[entries])
+            merits *= model.noun_totals[nouns] ** 0.2 * sigmoid(2 * (model.concreteness[nouns] - 0.5))
+            best = np.argsort(-merits, kind="stable")[:_SOURCES_EACH]
+            self._is_general[feature] = model.relations[feature] == OBJ and with_kin[best[:1]].sum() < _LEAST_DOMAIN_SHARE
+            self._literal[feature] = np.pad(nouns[best], (0, _SOURCES_EACH - len(best)), constant_values=-1)
+        return self._literal[features]
 
     @cached_property
     def _transfer(self) -> Transfer:
@@ -71,37 +79,36 @@ class Judge:
     def _own_sources(self, nouns: Array, relations: Array, features: Array) -> Array:
         """The noun that best shows each predicate's literal use and is clearly more concrete than this one, or -1."""
         model, heads = self.model, self.scorer.head_nouns[features]
-        candidates = np.where((relations >= NMOD)[:, None], heads[:, None], self._literal[features])
+        candidates = np.where((relations >= NMOD)[:, None], heads[:, None], self._literal_nouns(features))
         own = np.where(nouns == NAMED_TARGET, -1.5, model.concreteness[nouns])
         fits = (candidates >= 0) & (model.concreteness[candidates] > np.maximum(own + 0.8, 0)[:, None])
         likeness = row_products(model.vectors, candidates.ravel(), model.vectors, nouns.repeat(_SOURCES_EACH))
         fits &= (likeness.reshape(fits.shape) < 0.45) | (nouns == NAMED_TARGET)[:, None]
-        return np.where(fits.any(1), candidates[np.arange(len(fits)), fits.argmax(1)], -1)
+        best = np.where(self._is_general[features], len(model.nouns), candidates[np.arange(len(fits)), fits.argmax(1)])
+        return np.where(fits.any(1), best, -1)
 
     def judge(self, nouns: Array, relations: Array, features: Array) -> Verdicts:
         owners = self._owners[features]
         owners[self._members[owners, nouns] & (nouns >= 0)] = -1
-        rows = np.flatnonzero(self.could_be_figurative(nouns, relations, features) | (owners >= 0) if self._is_open else owners >= 0)
-        scores = self.scorer.scores(nouns[rows], relations[rows], features[rows]).round(3)
+        is_abstract = (self.model.concreteness[nouns] < 0.5) | (nouns == NAMED_TARGET)
+        rows = np.flatnonzero((owners >= 0) | (is_abstract & self._is_open))
+        rows = rows[self.scorer.can_reach(self._min_score, features[rows]) | (owners[rows] >= 0)]
+        scores = self.scorer.scores(nouns[rows], relations[rows], features[rows], owners[rows] >= 0).round(3)
         rows, scores = rows[scores >= self._min_score], scores[scores >= self._min_score]
         own = self._own_sources(nouns[rows], relations[rows], features[rows])
-        sources = np.where(owners[rows] >= 0, len(self.model.nouns) + owners[rows], own)
+        sources = np.where(owners[rows] >= 0, len(self.model.nouns) + 1 + owners[rows], own)
         return Verdicts(rows[sources >= 0], scores[sources >= 0], sources[sources >= 0])
-
-    def could_be_figurative(self, nouns: Array, relations: Array, features: Array) -> Array:
-        return (self.model.concreteness[nouns] < 0) | (nouns == NAMED_TARGET)
 
     def evidence(self, feature: int) -> list[str]:
         """Nouns of which the predicate is literally true."""
-        head = self.scorer.head_nouns[feature]
-        return [self.model.nouns[noun] for noun in self._literal[feature][: 3 if head < 0 else 2] if noun >= 0]
+        return [self.model.nouns[noun] for noun in self._literal_nouns(np.array([feature]))[0, :3] if noun >= 0]
 
     def stand_ins(self, nouns: Array, features: Array) -> list[list[str]]:
         """Plainer predicates that are like each one, and are used of its noun."""
         model, options = self.model, self.model.stand_ins[features]
         flat, repeated = options.ravel().clip(0), nouns.clip(0).repeat(options.shape[1])
-        counts = np.where(nouns[:, None] >= 0, self.scorer.counts(flat, repeated).reshape(options.shape), 1)
-        merits = np.log1p(counts) * (1 - model.physical_share[options]) ** 2 / np.sqrt(2 + np.arange(options.shape[1]))
+        counts = np.where(nouns[:, None] >= 0, entries_at(model.counts, flat, repeated).reshape(options.shape), 1)
+        merits = np.log1p(counts) * (1 - model.physical_share[options]) / np.sqrt(2 + np.arange(options.shape[1]))
         merits *= options >= 0
         order = np.argsort(-merits, 1, kind="stable")[:, :_STAND_INS_SHOWN]
         best = np.where(np.take_along_axis(merits, order, 1) > 0, np.take_along_axis(options, order, 1), -1)

@@ -23,7 +23,7 @@ from ..support.folders import new_folder
 from ..support.outputs import StrPath, protect_inputs
 from ..support.stages import stage
 from ..support.threads import map_slices, single_threaded_blas
-from .concreteness import Seeds, learn_axes
+from .concreteness import Seeds, learn_axes, learn_vividness
 from .model import KIND, SIMILARITY_STEP, Model, positive_pmi, unit_rows
 from .vectors import TopicSample, as_bytes, nearest_rows, reduce_rows, spectral_classes
 
@@ -110,7 +110,7 @@ def _fit_entries(model: Model, threads: int | None) -> None:
 def _stand_ins(model: Model, threads: int | None) -> Array:
     """For each verb and adjective, the less physical ones in its relation that take the same abstract nouns."""
     found = np.full((len(model.predicates), STAND_INS), -1, np.int32)
-    physical = model.physical_share
+    vivid = model.vividness
     abstract = model.with_values(model.association * (1 - model.physicality)[model.counts.indices])
     abstract = sparse.diags_array(1 / np.sqrt((abstract * abstract).sum(1) + 10)).astype(np.float32) @ abstract
     for relation in range(AMOD + 1):
@@ -119,7 +119,7 @@ def _stand_ins(model: Model, threads: int | None) -> Array:
         others, size = abstract[common].T.tocsr(), min(STAND_INS, len(common))
 
         def fill(part: slice, features: Array = features, common: Array = common, others: Any = others, size: int = size) -> None:
-            likeness = (abstract[features[part]] @ others).toarray() * (physical[common] < physical[features[part], None] + 0.1)
+            likeness = (abstract[features[part]] @ others).toarray() * (vivid[common] < np.minimum(vivid[features[part], None], 0.1))
             likeness *= features[part, None] != common
             columns, distances = smallest((1 - likeness).clip(0).astype(np.float32), size)
             found[features[part], :size] = np.where(distances < 0.95, common[columns], -1)
@@ -175,11 +175,12 @@ def learn_metaphors(
             unset = np.zeros(0, np.uint8)
             model = Model(
                 names, predicates, relations, counts, *totals, as_bytes(grammar), topics, topic_rows,
-                *(axes or np.zeros((2, len(names)), np.float32)), unset, unset, unset,
+                *(axes or np.zeros((2, len(names)), np.float32)), *[unset] * 4,
                 spectral_classes(graph, size // 10, seed, threads), nearest, np.array([level.owners for level in levels]),
                 [level.links for level in levels], seeds.lemmas,
             )  # fmt: skip
             _fit_entries(model, threads)
+            model.vividness = learn_vividness(model, seeds)
             model.stand_ins = _stand_ins(model, threads)
         model.save(folder)
         options = {"nouns": size, "clusters": levels[0].links.shape[1], "parser": Path(parser).name, "seed": seed}

@@ -56,6 +56,7 @@ class Model:
     agency: Array
     topic_fit: Array
     literal_fit: Array
+    vividness: Array
     stand_ins: Array
     classes: Array
     nearest_in_graph: Array

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..graph.matrices import best_in_rows, share_of_rows
+from ..graph.matrices import share_of_rows
 from ..kernels.relation_codes import IOBJ
 from ..support.errors import FastmetaError, require_extra
 from .associations import Associator, Target
@@ -53,7 +53,11 @@ class RandomWalk(Associator):
         by_class = members_of(self.model.classes) @ self.verb_counts[: self.model.graph_size]
         given = share_of_rows(by_class.T).tocoo()
         strength = given.data * np.log(given.data / (by_class.sum(1) / by_class.sum())[given.col])
-        return best_in_rows(given.row, strength, given.col, given.shape[0], PREFERRED_CLASSES)
+        order = np.lexsort((-strength, given.row))
+        ranks = np.arange(len(order)) - np.searchsorted(given.row[order], given.row[order])
+        preferred, kept = np.full((given.shape[0], PREFERRED_CLASSES), -1), ranks < PREFERRED_CLASSES
+        preferred[given.row[order[kept]], ranks[kept]] = given.col[order[kept]]
+        return preferred
 
     def features(self, source: int, target: Target) -> Array:
         counts = self.verb_counts

@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 
 from ..data import FOLDER
-from ..kernels.cooccurrence import row_products
+from ..kernels.cooccurrence import row_products, sparse_entries
 from ..kernels.jit import Array
 from ..kernels.relation_codes import AMOD, COP, IOBJ, NMOD, OBJ, SUBJ
 from ..relations.table import relation_code
@@ -26,13 +26,15 @@ WEIGHTS = FOLDER / "scorer.json"
 PAIR_COLUMNS = ("noun", "relation", "predicate")
 SIGNALS = (
     "noun_concreteness", "like_literal", "like_word_literal", "like_typical", "shared_topic", "association",
-    "cluster_association", "physical_nouns", "physical_topic", "contrast", "topic_contrast", "word_frequency",
+    "cluster_association", "physical_nouns", "physical_topic", "contrast", "topic_contrast", "word_frequency", "vividness",
 )  # fmt: skip
 THRESHOLD = 0.5
 # Stands for a noun that the model lacks but that the user names as a target, and so takes to be abstract.
 NAMED_TARGET = -2
 _NAMED_TARGET_SIGNALS = {"noun_concreteness": -0.9, "like_literal": 0.1, "like_word_literal": 0.1}
 CLUSTER_LEVEL = 3
+_SUREST = 5.0
+_LEAST_ASSOCIATION = np.array([0.8, 0, 2.2, 0, -0.5, -0.3])
 
 
 class _Centres:
@@ -49,13 +51,9 @@ class _Centres:
         return row_products(self._centres, rows, self._vectors, nouns)
 
 
-class PairCounts:
-    def __init__(self, matrix: Any) -> None:
-        matrix.sort_indices()
-        self._matrix = matrix
-
-    def __call__(self, rows: Array, columns: Array) -> Array:
-        return self._matrix[rows, columns] if len(rows) else np.zeros(0)
+def entries_at(matrix: Any, rows: Array, columns: Array) -> Array:
+    """Of a CSR matrix with sorted indices."""
+    return sparse_entries(matrix.indptr, matrix.indices, matrix.data, rows, columns)
 
 
 class Scorer:
@@ -67,13 +65,16 @@ class Scorer:
         self._word_literal = _Centres(members_of(model.words) @ model.literal_nouns, model.vectors)
         self._word_totals = np.bincount(model.words, model.feature_totals)[model.words]
         self._total, members = model.noun_totals.sum(), members_of(self._clusters)
-        self.counts, self._cluster_counts = PairCounts(model.counts), PairCounts(model.counts @ members.T)
+        self._cluster_counts = (members @ model.counts.T).T.tocsr().sorted_indices()
         self._cluster_totals = members @ model.noun_totals
         topics = model.topic_vectors
         self.physical_topics = (topics @ ridge(topics[: len(model.nouns)], model.concreteness, 3))[model.topic_rows]
         heads = [predicate.partition(" ")[0] if relation >= NMOD else "" for predicate, relation in zip(model.predicates, model.relations, strict=True)]
         self.head_nouns = np.array([model.noun_index.get(head, -1) for head in heads])
         self.physical_topics[self.head_nouns >= 0] = model.concreteness[self.head_nouns[self.head_nouns >= 0]]
+        # A noun is an image only with its usual preposition: "a flood of", not "a flood in".
+        by_head = np.bincount(self.head_nouns + 1, model.feature_totals * (model.relations == NMOD))[self.head_nouns + 1]
+        self._usualness = np.where(model.relations == NMOD, np.minimum(4 * model.feature_totals / (by_head + 1), 1), 1)
 
     def signals(self, nouns: Array, features: Array) -> Array:
         """A column for each of SIGNALS; NaN where the model lacks the noun or the feature, both given as -1."""
@@ -90,10 +91,10 @@ class Scorer:
             self._word_literal.likeness(model.words[features], nouns) * both,
             self._typical.likeness(features, nouns) * both,
             row_products(model.topic_vectors, model.topic_rows[features], model.topic_vectors, nouns) * has_noun * topical,
-            np.log((self.counts(features, nouns) + 0.5) / (model.noun_totals[nouns] * rate + 0.5)) * both,
-            np.log((self._cluster_counts(features, clusters) + 1) / (self._cluster_totals[clusters] * rate + 1)) * both,
+            np.log((entries_at(model.counts, features, nouns) + 0.5) / (model.noun_totals[nouns] * rate + 0.5)) * both,
+            np.log((entries_at(self._cluster_counts, features, clusters) + 1) / (self._cluster_totals[clusters] * rate + 1)) * both,
             physical, physical_topic, abstractness * physical, abstractness * sigmoid(2 * physical_topic),
-            np.log(self._word_totals[features] / self._total) * has_feature,
+            np.log(self._word_totals[features] / self._total) * has_feature, model.vividness[features] * has_feature,
         ], 1)  # fmt: skip
         for name, value in _NAMED_TARGET_SIGNALS.items():
             signals[named, SIGNALS.index(name)] = value
@@ -103,7 +104,8 @@ class Scorer:
     def weights(self) -> dict[str, dict[str, Any]]:
         return orjson.loads(WEIGHTS.read_bytes())
 
-    def scores(self, nouns: Array, relations: Array, features: Array) -> Array:
+    def scores(self, nouns: Array, relations: Array, features: Array, vouched: Array | bool = False) -> Array:
+        """`vouched` marks predicates of a source that the user has named, which need not be vivid."""
         signals, logits = self.signals(nouns, features), np.zeros(len(nouns))
         for kind, rows in (("verbs", relations <= IOBJ), ("modifiers", relations > IOBJ)):
             fitted = self.weights[kind]
@@ -112,7 +114,24 @@ class Scorer:
             # With less to go on, what is known counts for more, and a rare word is more often figurative.
             partial = rows & ((nouns == -1) | (features < 0))
             logits[partial] = fitted["partial"][0] * logits[partial] + fitted["partial"][1]
-        return sigmoid(logits)
+        clarity = np.where(vouched, 1, self._vivid(features)) * self._clarity(nouns, relations, signals)
+        return sigmoid(np.where(logits > 0, _SUREST * np.tanh(logits / _SUREST) * clarity, logits))
+
+    def _vivid(self, features: Array) -> Array:
+        return np.where(features >= 0, sigmoid(7 * (self.model.vividness[features] - 0.05)) * self._usualness[features], 0.3)
+
+    def can_reach(self, score: float, features: Array) -> Array:
+        return sigmoid(_SUREST * self._vivid(features)) >= score - 0.001
+
+    def _clarity(self, nouns: Array, relations: Array, signals: Array) -> Array:
+        """What lets a score rise above even odds, besides a vivid predicate: an abstract noun that is no actor, and a
+        pairing that has been seen before, and so is no parsing error. Labelled pairs cannot teach this.
+        """
+        model, is_known = self.model, nouns >= 0
+        own, shared = (np.nan_to_num(signals[:, SIGNALS.index(name)], nan=0.5) for name in ("association", "cluster_association"))
+        attested = sigmoid(3 * (np.maximum(own, shared - 0.5) - _LEAST_ASSOCIATION[relations]))
+        abstract = np.where(is_known, sigmoid(-4 * (model.concreteness[nouns] + 0.3)) * sigmoid(-6 * (model.agency[nouns] - 0.3)), 1)
+        return attested * abstract
 
     def find_feature(self, relation: int, predicate: str) -> int:
         """The feature, else the same word in its nearest relation (a participle as its verb), else -1."""

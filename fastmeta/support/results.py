@@ -128,7 +128,7 @@ def choose_format(output: StrPath | None, form: str | None, default: str = "tsv"
     return form or {"ndjson": "jsonl"}.get(suffix, suffix if suffix in FORMATS else default)
 
 
-def write_rows(rows: Iterable[Row], columns: Sequence[str], output: StrPath | None, form: str) -> None:
+def write_rows(rows: Iterable[Row], columns: Sequence[str], output: StrPath | None, form: str, title: str = "") -> None:
     if form == "parquet" and output:
         with new_file(output) as draft:
             _write_parquet(rows, columns, draft)
@@ -136,4 +136,5 @@ def write_rows(rows: Iterable[Row], columns: Sequence[str], output: StrPath | No
     writers = {"table": _write_table, "tsv": _write_tsv, "csv": _write_csv, "jsonl": _write_jsonl, "json": _write_json}
     # Excel reads CSV as UTF-8 only after a byte order mark.
     with open_output(output, byte_order_mark=form == "csv") as file:
+        file.write(f"\n{title}\n\n" if title else "")
         writers[form](rows, columns, file)

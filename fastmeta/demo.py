@@ -1,0 +1,34 @@
+"""Both jobs, computed on the sample text and statistics that ship with the package."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from .data import FOLDER
+from .idioms.mining import mine_idioms
+from .metaphors.associations import find_associations
+from .metaphors.finding import find_metaphors
+from .metaphors.learning import learn_metaphors
+from .support.outputs import StrPath, work_folder
+from .support.results import Row, write_rows
+
+TEXT, RELATIONS = FOLDER / "demo" / "speeches.txt", FOLDER / "demo" / "relations.tsv.xz"
+
+
+def _steps(threads: int | None) -> Iterator[tuple[str, str, list[Row], Sequence[str]]]:
+    with work_folder() as folder:
+        model = learn_metaphors(RELATIONS, folder / "model", threads=threads)
+    title = f"Mappings, from a graph of {model.graph_size:,} nouns that was learned just now"
+    yield "mappings", title, find_associations(["fire", "disease"], model=model, top=3), ("mapping", "targets")
+    found = list(find_metaphors(TEXT, threads=threads))
+    yield "metaphors", "Metaphors in the sample text, by the ready model", found, ("mapping", "expression", "score", "literal")
+    yield "idioms", "Idioms in the sample text", mine_idioms(TEXT, threads=threads), ("idiom", "confidence", "marked", "variants")
+
+
+def run_demo(output: StrPath | None, threads: int | None) -> Iterator[tuple[str, list[Row], Sequence[str]]]:
+    """Each step's title, rows and main columns. With `output`, the whole rows also go to CSV files in that folder."""
+    if output:
+        Path(output).mkdir(parents=True, exist_ok=True)
+    for name, title, rows, columns in _steps(threads):
+        if output:
+            write_rows(rows, list(rows[0]), Path(output) / f"demo_{name}.csv", "csv")
+        yield title, rows, columns
