@@ -49,12 +49,16 @@ def compare_jsd(job: str, counts: sparse.csr_array | np.ndarray) -> Iterator[Res
 
     def by_scipy() -> np.ndarray:
         with ThreadPoolExecutor(thread_count(None)) as pool:
-            return np.vstack(list(pool.map(lambda row: cdist(doubles[[row]], doubles, "jensenshannon"), rows))) ** 2 / np.log(2)
+            return np.vstack(
+                list(pool.map(lambda row: cdist(doubles[[row]], doubles, "jensenshannon"), rows))
+            ) ** 2 / np.log(2)
 
     peers: dict[str, Callable[[], np.ndarray]] = {
         "SciPy": by_scipy,
         "pynndescent": lambda: by_pynndescent(packed.indptr, packed.indices.astype(np.int32), packed.data, rows),
-        "SimSIMD": lambda: np.asarray(simsimd.cdist(dense[rows], dense, metric="jensenshannon", threads=thread_count(None))),
+        "SimSIMD": lambda: np.asarray(
+            simsimd.cdist(dense[rows], dense, metric="jensenshannon", threads=thread_count(None))
+        ),
     }
     for peer, run in peers.items():
         error = np.nanmax(abs(run() - matrix[rows]))
@@ -65,7 +69,10 @@ def compare_jsd(job: str, counts: sparse.csr_array | np.ndarray) -> Iterator[Res
 
 def jsd(data: Path, text: Path, work: Path) -> Iterator[Result]:
     yield from compare_jsd("JSD, 2,000 nouns of relations/news", news_counts(data))
-    yield from compare_jsd("JSD, 2,000 nouns of all English text", verb_counts(*fastmeta.extract_relations(data / "en").alphabetical()[1:], NOUNS))
+    yield from compare_jsd(
+        "JSD, 2,000 nouns of all English text",
+        verb_counts(*fastmeta.extract_relations(data / "en").alphabetical()[1:], NOUNS),
+    )
     yield from compare_jsd("JSD, 2,000 dense rows of 1,000", np.random.default_rng(0).random((NOUNS, 1000), np.float32))
 
 
@@ -89,9 +96,18 @@ def cost(graph: np.ndarray, joint: np.ndarray) -> float:
 
 def factorization(data: Path, text: Path, work: Path) -> Iterator[Result]:
     counts = news_counts(data)
-    cases = (f"{ITERATIONS:,} updates, neighbour graph", neighbor_graph(counts), ITERATIONS), ("100 updates, dense W", 1 - fastmeta.jsd_matrix(counts) + 1e-3, 100)
+    cases = (
+        (f"{ITERATIONS:,} updates, neighbour graph", neighbor_graph(counts), ITERATIONS),
+        ("100 updates, dense W", 1 - fastmeta.jsd_matrix(counts) + 1e-3, 100),
+    )
     for job, graph, iterations in cases:
         dense, found = graph.toarray() if sparse.issparse(graph) else graph, []
         ours = best_time(lambda g=graph, n=iterations, f=found: f.append(fastmeta.factorize(g, CLUSTERS, n, 0)), 2)
         theirs = best_time(lambda g=dense, n=iterations, f=found: f.append(by_blas(g, n)), 1)
-        yield Result(job, ours, "float32 BLAS", theirs, f"our cost is {cost(dense, found[0]) / cost(dense, found[-1]):.3f} of theirs")
+        yield Result(
+            job,
+            ours,
+            "float32 BLAS",
+            theirs,
+            f"our cost is {cost(dense, found[0]) / cost(dense, found[-1]):.3f} of theirs",
+        )

@@ -1,15 +1,21 @@
 """Timing, and the rows of the table."""
 
-import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 from fastmeta.profiling.machine import best_time
 
 __all__ = ["Result", "best_time", "fastmeta_command", "run_command"]
+
+# A small process starts the command, since a child's peak memory begins at its parent's.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run([*sys.argv[1:], "--quiet"], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Result(NamedTuple):
@@ -22,7 +28,8 @@ class Result(NamedTuple):
     check: str
 
     def markdown(self) -> str:
-        return f"| {self.job} | {self.ours:.3g} | {self.peer} | {self.theirs:.3g} | {self.theirs / self.ours:.1f}× | {self.check} |"
+        ratio = self.theirs / self.ours
+        return f"| {self.job} | {self.ours:.3g} | {self.peer} | {self.theirs:.3g} | {ratio:.1f}× | {self.check} |"
 
 
 def fastmeta_command(*arguments: str | Path | int) -> list[str]:
@@ -33,9 +40,11 @@ def run_command(command: list[str], repeats: int = 1) -> tuple[float, float]:
     """The least seconds that a command takes, and its peak memory in MB (POSIX only)."""
     runs = []
     for _ in range(repeats):
-        start, process = time.perf_counter(), subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError(f"failed: {' '.join(command)}")
-        runs.append((time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)))
+        seconds, peak = map(
+            float,
+            subprocess.run(
+                [sys.executable, "-c", _MEASURE, *command], stdout=subprocess.PIPE, check=True
+            ).stdout.split(),
+        )
+        runs.append((seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)))
     return min(runs)

@@ -23,4 +23,6 @@ def relations(data: Path, text: Path, work: Path) -> Iterator[Result]:
     treebank = next(data.glob("treebanks/en_ewt-ud-dev*"))
     scores = [fastmeta.evaluate_extractor(treebank, parser=parser)[0]["f"] for parser in ("fast", "spacy")]
     theirs = sampled * text.stat().st_size / len("".join(lines).encode())
-    yield Result("Extract relations, whole command", ours, "spaCy", theirs, "F1 {:.3f} against its {:.3f}".format(*scores))
+    yield Result(
+        "Extract relations, whole command", ours, "spaCy", theirs, "F1 {:.3f} against its {:.3f}".format(*scores)
+    )

@@ -10,7 +10,13 @@ from pathlib import Path
 from xopen import xopen
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
-BENCHMARKS = {"count_ngrams": "counting", "count_phrases": "counting", "jsd": "graphs", "factorization": "graphs", "relations": "parsing"}
+BENCHMARKS = {
+    "count_ngrams": "counting",
+    "count_phrases": "counting",
+    "jsd": "graphs",
+    "factorization": "graphs",
+    "relations": "parsing",
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -29,4 +35,9 @@ if __name__ == "__main__":
                 print(result.markdown(), flush=True)
                 page, row = PAGE.read_text("utf-8"), rf"(?m)^\| {re.escape(result.job)} \|[^|]*\| {result.peer} \|.*$"
                 page, replaced = re.subn(row, result.markdown(), page)
-                PAGE.write_text(page if replaced else page.replace("\n<!-- end of peers -->", f"{result.markdown()}\n\n<!-- end of peers -->"), "utf-8")
+                PAGE.write_text(
+                    page
+                    if replaced
+                    else page.replace("\n<!-- end of peers -->", f"{result.markdown()}\n\n<!-- end of peers -->"),
+                    "utf-8",
+                )

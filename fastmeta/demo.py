@@ -20,8 +20,18 @@ def _steps(threads: int | None) -> Iterator[tuple[str, str, list[Row], Sequence[
     title = f"Mappings, from a graph of {model.graph_size:,} nouns that was learned just now"
     yield "mappings", title, find_associations(["fire", "disease"], model=model, top=3), ("mapping", "targets")
     found = list(find_metaphors(TEXT, threads=threads))
-    yield "metaphors", "Metaphors in the sample text, by the ready model", found, ("mapping", "expression", "score", "literal")
-    yield "idioms", "Idioms in the sample text", mine_idioms(TEXT, threads=threads), ("idiom", "confidence", "marked", "variants")
+    yield (
+        "metaphors",
+        "Metaphors in the sample text, by the ready model",
+        found,
+        ("mapping", "expression", "score", "literal"),
+    )
+    yield (
+        "idioms",
+        "Idioms in the sample text",
+        mine_idioms(TEXT, threads=threads),
+        ("idiom", "confidence", "marked", "variants"),
+    )
 
 
 def run_demo(output: StrPath | None, threads: int | None) -> Iterator[tuple[str, list[Row], Sequence[str]]]:

@@ -15,7 +15,7 @@ HIDDEN = 2 * LANES
 
 
 class Network(NamedTuple):
-    """`table` is float32 in training and int8 afterwards, with its scale moved into `output`, whose last row is a bias."""
+    """`table` is float32 in training and int8 afterwards. Its scale is in `output`, whose last row is a bias."""
 
     table: Array
     output: Array
@@ -63,7 +63,9 @@ def quantized(network: Network) -> Network:
 @step
 def add_feature(network: Network, choice: Choice, at: int, kind: int, a: int, b: int, c: int) -> int:
     """Write a feature of up to three values at `at`, and return the next place."""
-    key = np.uint64(kind * 0x2545F4914F6CDD1D + a * 0x1B873593CC9E2D51 + b * 0x27D4EB2F165667C5 + c * 0x165667B19E3779F9)
+    key = np.uint64(
+        kind * 0x2545F4914F6CDD1D + a * 0x1B873593CC9E2D51 + b * 0x27D4EB2F165667C5 + c * 0x165667B19E3779F9
+    )
     hashed = (key ^ key >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
     row = np.int64(hashed * np.uint64(len(network.table)) >> np.uint64(32)) * HIDDEN
     choice.features[np.uint64(at)] = row

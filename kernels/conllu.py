@@ -40,7 +40,9 @@ def _append_form(text: Array, tabs: Array, out: Array, size: int) -> tuple[int, 
 
 
 @kernel
-def read_words(text: Array, size: int, fields: Array, spans: Array, heads: Array, sentences: Array, out: Array) -> tuple:
+def read_words(
+    text: Array, size: int, fields: Array, spans: Array, heads: Array, sentences: Array, out: Array
+) -> tuple:
     """Fill, for each word, the tabs around its fields, its byte range in `out` and its head's index (-1 for none).
 
     A row of `sentences` is: first word, line, offset in `out`, whether a paragraph starts.

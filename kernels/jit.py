@@ -8,7 +8,6 @@ from numba.core import event
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Kernel = Callable[..., Any]
 
 # No "nnan" or "ninf": kernels compare with infinity.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
@@ -29,7 +28,7 @@ class _CompileListener(event.Listener):
 event.register("numba:compile", _CompileListener())
 
 
-def kernel(function: Kernel) -> Kernel:
+def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first call, and keep the machine code on disk if any folder is writable."""
     try:
         return njit(cache=True, **_OPTIONS)(function)
@@ -37,6 +36,6 @@ def kernel(function: Kernel) -> Kernel:
         return njit(**_OPTIONS)(function)
 
 
-def step(function: Kernel) -> Kernel:
+def step(function: Callable[..., Any]) -> Any:
     """A part of a kernel's inner loop. It allocates nothing, so it can skip reference counting."""
     return njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function)

@@ -98,7 +98,9 @@ def _add_candidate(
 @step
 def _crossing(tag: int) -> int:
     """The bit at which `crossed` keeps a two-bit count of this tag's kind."""
-    others = 4 if tag == ADP else 6 if tag == tags_.CCONJ else 8 if tag == tags_.SCONJ else 10 if tag == tags_.PRON else 12
+    others = (
+        4 if tag == ADP else 6 if tag == tags_.CCONJ else 8 if tag == tags_.SCONJ else 10 if tag == tags_.PRON else 12
+    )
     return 0 if is_finite(tag) else 2 if tag == PUNCT else others
 
 
@@ -118,7 +120,9 @@ def _add_side(
         tag = np.int64(tags[at])
         if tag <= STOP or verbs == 3:
             break
-        wanted_noun = is_noun(tag) and nouns < nouns_left and (is_adjective or not (tag == PROPN or is_noun(tags[at + 1])))
+        wanted_noun = (
+            is_noun(tag) and nouns < nouns_left and (is_adjective or not (tag == PROPN or is_noun(tags[at + 1])))
+        )
         if wanted_noun or (is_verb(tag) and verbs < verbs_left):
             rank = nouns if wanted_noun else verbs
             choice.edges[candidates + 1] = _add_candidate(

@@ -11,7 +11,7 @@ POSSESSOR, PHRASE, ONE_WORD, ANY_WORDS = range(4)
 # Free material that a pattern need not spell out, once in a match: an object, or one modifier.
 MAY_TAKE_OBJECT, MAY_TAKE_MODIFIER = 1 << 4, 1 << 5
 HAS_CHILDREN = 1 << 6
-_LONGEST_SLOT = (3, 4, 1, 3)
+_LONGEST_SLOT = (4, 4, 1, 3)
 _LONGEST_MATCH = 64
 
 
@@ -69,7 +69,7 @@ def find_matches(
                         for taken in range(_LONGEST_SLOT[slot]):
                             kind = kinds[ids[at + taken]]
                             owns = kind == GENITIVE or (kind == POSSESSIVE if taken == 0 else kind == QUOTE)
-                            if (owns if slot == POSSESSOR else kind >= CONTENT):
+                            if owns if slot == POSSESSOR else kind >= CONTENT:
                                 farthest = max(farthest, wait(distance + taken + 1, after))
                             if kind < CONTENT:
                                 break
@@ -83,8 +83,8 @@ def find_matches(
             sizes[distance] = 0
             distance += 1
     matches = np.empty((len(found), 3), np.int64)
-    for i, match in enumerate(found):
-        matches[i, 0], matches[i, 1], matches[i, 2] = match
+    for i in range(len(found)):
+        matches[i, 0], matches[i, 1], matches[i, 2] = found[i]
     return matches
 
 

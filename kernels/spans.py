@@ -97,7 +97,12 @@ def list_spans(window: Array, marker: int, spans: Array) -> int:
                 for end in range(start, min(start + 4, SIDE if first < SIDE else last, last)):
                     gap = _bits(start, end)
                     orphan = window[start - 1, KIND] == ARTICLE and window[end + 1, KIND] != CONTENT
-                    if not orphan and usable >> start & usable >> end & 1 and gap & free and not (3 << start - 1 | 3 << end) & hyphens:
+                    if (
+                        not orphan
+                        and usable >> start & usable >> end & 1
+                        and gap & free
+                        and not (3 << start - 1 | 3 << end) & hyphens
+                    ):
                         count = _add_span(spans, count, whole ^ gap, usable)
             if crosses and last > SIDE and window[SIDE, KIND] == CONTENT:
                 count = _add_span(spans, count, whole ^ 1 << SIDE, usable)
@@ -137,7 +142,15 @@ def _describe(network: Network, choice: Choice, at: int, window: Array, symbols:
     at = add_feature(network, choice, at, 13, gap, gap_at == SIDE, 0)
     at = add_feature(network, choice, at, 14, contents, commas, marker)
     at = add_feature(network, choice, at, 15, window[first, CAPITAL], window[last, CAPITAL], window[last + 1, CAPITAL])
-    at = add_feature(network, choice, at, 16, window[first - 1, KIND] == QUOTE, window[last + 1, KIND] == QUOTE, window[SIDE, KIND] == QUOTE)
+    at = add_feature(
+        network,
+        choice,
+        at,
+        16,
+        window[first - 1, KIND] == QUOTE,
+        window[last + 1, KIND] == QUOTE,
+        window[SIDE, KIND] == QUOTE,
+    )
     at = add_feature(network, choice, at, 17, symbols[SIDE - 1], symbols[SIDE - 2], min(max(start, -3), 0))
     at = add_feature(network, choice, at, 18, symbols[SIDE + 1], min(end, 3), marker)
     if gap:

@@ -37,7 +37,9 @@ def affixes(text: Array, starts: Array, ends: Array, traits: Array) -> None:
 
 
 @kernel
-def describe_tokens(text: Array, starts: Array, ends: Array, ids: Array, classes: Array, of_word: Array, out: Array) -> None:
+def describe_tokens(
+    text: Array, starts: Array, ends: Array, ids: Array, classes: Array, of_word: Array, out: Array
+) -> None:
     """Each token's traits, after MARGIN empty rows and before as many."""
     out[:MARGIN] = 0
     out[MARGIN + len(ids) :] = 0
@@ -67,7 +69,9 @@ def is_finite(tag: int) -> bool:
 
 
 @step
-def _add_features(network: Network, choice: Choice, traits: Array, tags: Array, i: int, clause: int, style: int) -> None:
+def _add_features(
+    network: Network, choice: Choice, traits: Array, tags: Array, i: int, clause: int, style: int
+) -> None:
     here, before, after = traits[i], traits[i - 1], traits[i + 1]
     at = add_feature(network, choice, 0, 1, here[WORD], 0, 0)
     at = add_feature(network, choice, at, 2, before[WORD], 0, 0)

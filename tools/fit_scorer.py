@@ -38,7 +38,10 @@ def fit(signals: Array, labels: Array, prior: dict | None) -> dict:
     *weights, bias = logistic(((signals - means) / scales)[whole], labels[whole], start)
     logits = np.nan_to_num(signals - means) @ (weights / scales) + bias + F1_SHIFT
     partial = logistic(logits[~whole, None], labels[~whole], np.ones(1)) + np.array([0, F1_SHIFT])
-    named = {part: dict(zip(SIGNALS, values.round(3).tolist(), strict=True)) for part, values in (("means", means), ("weights", weights / scales))}
+    named = {
+        part: dict(zip(SIGNALS, values.round(3).tolist(), strict=True))
+        for part, values in (("means", means), ("weights", weights / scales))
+    }
     return named | {"bias": round(bias + F1_SHIFT, 3), "partial": partial.round(3).tolist()}
 
 
@@ -53,7 +56,9 @@ if __name__ == "__main__":
         folds = np.unique([row["predicate"] for _, row in rows], return_inverse=True)[1] % FOLDS
         for fold in range(FOLDS):
             held = folds == fold
-            scorer.weights = dict.fromkeys(("verbs", "modifiers"), fit(signals[~held], labels[~held], fitted.get("modifiers")))
+            scorer.weights = dict.fromkeys(
+                ("verbs", "modifiers"), fit(signals[~held], labels[~held], fitted.get("modifiers"))
+            )
             given[held] = scorer.scores(nouns[held], relations[held], features[held]) >= 0.5
         print(name, precision_recall_f(int((given & (labels == 1)).sum()), int(given.sum()), int(labels.sum())))
         fitted[kind] = fit(signals, labels, fitted.get("modifiers"))

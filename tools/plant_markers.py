@@ -40,7 +40,9 @@ def _elsewhere(tokens: list[str], idiom: set[int], chance: random.Random) -> Ite
     far = [at for at in range(1, len(tokens)) if min(abs(at - other) for other in idiom) > 4]
     if (places := [at for at in far if tokens[at - 1].lower() in DETERMINERS]) and chance.random() < 0.7:
         place = chance.choice(places)
-        yield _plant(tokens, set(), place, "proverbial", place + chance.randrange(2) if chance.random() < 0.06 else None)
+        yield _plant(
+            tokens, set(), place, "proverbial", place + chance.randrange(2) if chance.random() < 0.06 else None
+        )
     if far and chance.random() < 0.4:
         yield _plant(tokens, set(), chance.choice(far), chance.choice(["proverbially", ", as they say ,"]), None)
 
@@ -55,6 +57,10 @@ def planted_snippets(magpie: Path) -> list[Planted]:
         if span["label"] == "figurative" and taken[span["idiom"]] <= MOST_OF_AN_IDIOM:
             # MAGPIE marks only content words.
             own = DETERMINERS | {"-", *span["idiom"].lower().split()}
-            idiom = {at for at in range(min(span["idx"]), max(span["idx"]) + 1) if at in span["idx"] or tokens[at].lower() in own}
+            idiom = {
+                at
+                for at in range(min(span["idx"]), max(span["idx"]) + 1)
+                if at in span["idx"] or tokens[at].lower() in own
+            }
             snippets += [*_at_idiom(tokens, idiom, chance), *_elsewhere(tokens, idiom, chance)]
     return snippets

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 
 from fastmeta.corpus.reader import Corpus
 from fastmeta.idioms import ranker
-from fastmeta.idioms.evidence import Questions
+from fastmeta.idioms.evidence import Answers, Questions
 from fastmeta.idioms.gold import read_gold
 from fastmeta.idioms.language import Language, Words, load_language
 from fastmeta.idioms.lexicon import Lexicon
@@ -64,14 +64,16 @@ class Examples:
 
     def evidence(self, spans: Array) -> Iterator[Array]:
         """Features for each share of the corpus."""
-        questions, vocabulary, path = Questions(self.words, self.snippets, spans), self.words.vocabulary, self.words.language.background
-        skeleton, surface, content = StreamCounter(Corpus(self.corpus), vocabulary, None).count(questions.skeleton, questions.surface, questions.content)
-        counts, singles = questions.answers(skeleton.counts, surface.counts, content.counts)
-        background = questions.ask(None, False, IndexCounter(NgramIndex(path), vocabulary, None) if path else None)
+        questions, vocabulary = Questions(self.words, self.snippets, spans), self.words.vocabulary
+        path, whole = (
+            self.words.language.background,
+            questions.ask(StreamCounter(Corpus(self.corpus), vocabulary, None)),
+        )
+        background = questions.ask(IndexCounter(NgramIndex(path), vocabulary, None) if path else None, True)
         for share in CORPUS_SHARES:
-            luck = random.random((len(counts), 1, 1), np.float32)
-            own = np.floor(counts * share + luck), np.floor(singles * share), np.array([surface.tokens * share, 0])
-            yield questions.features(*(mine + more for mine, more in zip(own, background, strict=True)))
+            luck = random.random((len(spans), 1), np.float32)
+            thinned = Answers(np.floor(whole.spans * share + luck), np.floor(whole.words * share), whole.tokens * share)
+            yield questions.features(thinned.plus(background))
 
 
 def train_form(sets: list[Examples], held_out: int) -> Network:
@@ -82,7 +84,10 @@ def train_form(sets: list[Examples], held_out: int) -> Network:
         rows = np.flatnonzero((each.answers > 0) & ~(is_gold & (each.folds() == held_out)))
         rows = np.concatenate([random.permutation(rows) for _ in range(GOLD_REPEATS if is_gold else 2)])
         windows, markers = ranker.windows_of(each.words, each.snippets)
-        batches += [(windows[rows[part]], markers[rows[part]], each.answers[rows[part]], each.style) for part in slices(len(rows), 8)]
+        batches += [
+            (windows[rows[part]], markers[rows[part]], each.answers[rows[part]], each.style)
+            for part in slices(len(rows), 8)
+        ]
     unused = np.zeros((0, 0), np.int32), np.zeros(0, np.uint64)
     for done, at in enumerate(random.permutation(len(batches))):
         windows, markers, answers, style = batches[at]
@@ -107,7 +112,9 @@ def train_scorer(inputs: Array, spans: Array, answers: Array, rows: Array) -> li
     for part in slices(len(rows), 128):
         batch = inputs[rows[part]].reshape(-1, inputs.shape[2])
         hidden = np.maximum(batch @ weights[0], 0)
-        errors = errors_of((hidden @ weights[1]).reshape(-1, spans.shape[1]), spans[rows[part]], answers[rows[part]])[1].ravel()
+        errors = errors_of((hidden @ weights[1]).reshape(-1, spans.shape[1]), spans[rows[part]], answers[rows[part]])[
+            1
+        ].ravel()
         gradients = batch.T @ (np.outer(errors, weights[1]) * (hidden > 0)), hidden.T @ errors
         for weight, mean, square, gradient in zip(weights, means, squares, gradients, strict=True):
             gradient += 0.02 * weight
@@ -122,13 +129,21 @@ def train_final(inputs: Array, spans: Array, answers: Array) -> Array:
 
     def loss(weights: Array) -> tuple[float, Array]:
         value, errors = errors_of(inputs.astype(float) @ weights, spans, answers)
-        return value + PENALTY * np.sum((weights - start) ** 2), np.einsum("ij,ijk->k", errors, inputs) + 2 * PENALTY * (weights - start)
+        return value + PENALTY * np.sum((weights - start) ** 2), np.einsum(
+            "ij,ijk->k", errors, inputs
+        ) + 2 * PENALTY * (weights - start)
 
     return minimize(loss, start, jac=True, method="L-BFGS-B").x
 
 
 def out_of_fold(forms: list[Network], gold: Examples, lexicon: Lexicon | None) -> tuple[Array, Array]:
-    spans, scores = map(np.array, zip(*(ranker.shortlist(form, gold.words, gold.snippets, lexicon, gold.style, None) for form in forms), strict=True))
+    spans, scores = map(
+        np.array,
+        zip(
+            *(ranker.shortlist(form, gold.words, gold.snippets, lexicon, gold.style, None) for form in forms),
+            strict=True,
+        ),
+    )
     rows = np.arange(len(gold.answers))
     return spans[gold.folds(), rows], scores[gold.folds(), rows]
 
@@ -138,13 +153,22 @@ def report(label: str, scores: Array, spans: Array, answers: Array) -> None:
     given = spans[np.arange(len(spans)), chances.argmax(1)] * (chances.max(1) >= ranker.LEAST_PROBABILITY)
     outcomes = np.array([(given == answers) & (answers > 0), given > 0, answers > 0])
     reachable = (spans == answers[:, None]).any(1)[answers > 0].mean()
-    print(label, precision_recall_f(*outcomes.sum(1).tolist()), f_interval(*outcomes), f"shortlisted {reachable:.2f}", flush=True)
+    print(
+        label,
+        precision_recall_f(*outcomes.sum(1).tolist()),
+        f_interval(*outcomes),
+        f"shortlisted {reachable:.2f}",
+        flush=True,
+    )
 
 
 def train(planted: Examples, golds: list[Examples]) -> dict[str, Array]:
     *forms, form = (train_form([planted, *golds], held_out) for held_out in range(FOLDS + 1))
     spans, form_scores = ranker.shortlist(form, planted.words, planted.snippets, None, planted.style, None)
-    pool = [(ranker.scorer_inputs(evidence, form_scores), spans, planted.answers, planted.folds() * 0 - 1) for evidence in planted.evidence(spans)]
+    pool = [
+        (ranker.scorer_inputs(evidence, form_scores), spans, planted.answers, planted.folds() * 0 - 1)
+        for evidence in planted.evidence(spans)
+    ]
     cases = []
     for gold in golds:
         for lexicon in (None, gold.lexicon):
@@ -153,19 +177,25 @@ def train(planted: Examples, golds: list[Examples]) -> dict[str, Array]:
                 cases.append((gold, lexicon, share, spans, form_scores, ranker.scorer_inputs(evidence, form_scores)))
                 pool += [] if lexicon else [(cases[-1][-1], spans, gold.answers, gold.folds())] * GOLD_WEIGHT
     inputs, spans, answers, folds = map(np.concatenate, zip(*pool, strict=True))
-    *scorers, scorer = (train_scorer(inputs, spans, answers, np.flatnonzero(folds != held_out)) for held_out in range(FOLDS + 1))
+    *scorers, scorer = (
+        train_scorer(inputs, spans, answers, np.flatnonzero(folds != held_out)) for held_out in range(FOLDS + 1)
+    )
     finals = []
     for with_lexicon in (False, True):
         parts, labels = [], []
         for gold, lexicon, share, spans, form_scores, inputs in cases:
             if bool(lexicon) == with_lexicon:
-                scores = np.array([np.maximum(inputs @ hidden, 0) @ output for hidden, output in scorers])[gold.folds(), np.arange(len(spans))]
+                scores = np.array([np.maximum(inputs @ hidden, 0) @ output for hidden, output in scorers])[
+                    gold.folds(), np.arange(len(spans))
+                ]
                 peers = ranker.peer_evidence(gold.words, gold.snippets, spans, scores)
                 features = ranker.final_inputs(gold.words, gold.snippets, spans, scores, form_scores, peers, lexicon)
                 parts.append((features, spans, gold.answers, gold.folds()))
                 labels.append(f"{gold.name}, {'a' if lexicon else 'no'} lexicon, {share:.0%} of the corpus:")
         features, spans, answers, folds = map(np.concatenate, zip(*parts, strict=True))
-        *tried, final = (train_final(features[folds != k], spans[folds != k], answers[folds != k]) for k in range(FOLDS + 1))
+        *tried, final = (
+            train_final(features[folds != k], spans[folds != k], answers[folds != k]) for k in range(FOLDS + 1)
+        )
         finals.append(final.astype(np.float32))
         for label, (features, spans, answers, folds) in zip(labels, parts, strict=True):
             report(label, np.einsum("ijk,ik->ij", features, np.array(tried)[folds]), spans, answers)
@@ -183,7 +213,9 @@ if __name__ == "__main__":
 
     english, marked = load_language("en"), planted_snippets(next(data.glob("gold/magpie.jsonl*")))
     # English without tags, articles or background counts stands in for any other language.
-    bare = replace(english, extractor=None, background=None, words=english.words | {"article": "", "filler": "a an the"})
+    bare = replace(
+        english, extractor=None, background=None, words=english.words | {"article": "", "filler": "a an the"}
+    )
     with new_folder(ranker.WEIGHTS, ranker.KIND) as folder:
         tagged = train(Examples.of("", english, marked, data / "en", None), [gold_set("English", "en", english)])
         folder.write_compressed("tagged", **tagged)

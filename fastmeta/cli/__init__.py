@@ -20,7 +20,10 @@ from .tools import demo, profile
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True}, epilog=example("demo"))
 @click.version_option(__version__, prog_name="fastmeta")
 def fastmeta() -> None:
-    """Find metaphors and idioms in very large text collections. A CORPUS is a file, a folder, or - for standard input."""
+    """Find metaphors and idioms in very large text collections.
+
+    A CORPUS is a file, a folder, or - for standard input.
+    """
 
 
 for command in (demo, metaphors, idioms, search, ngrams, relations, profile):
@@ -35,7 +38,7 @@ def run(arguments: list[str] | None = None) -> int:
     """Run a command, and return its exit status. Any failure is one line."""
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: _say("Warning", message)  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: _say("Warning", message)
             return fastmeta.main(arguments, "fastmeta", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()

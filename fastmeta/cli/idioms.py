@@ -6,7 +6,21 @@ import click
 
 import fastmeta as api
 
-from .options import PATH, POSITIVE, SHARE, Results, by_option, corpus_options, example, long_running, note, result_options, seed_option, tmp_option, together
+from .options import (
+    PATH,
+    POSITIVE,
+    SHARE,
+    Results,
+    by_option,
+    corpus_options,
+    example,
+    long_running,
+    note,
+    result_options,
+    seed_option,
+    tmp_option,
+    together,
+)
 
 lang_option = click.option("--lang", default="en", help="en, pl, or a language file.")
 language_options = together(
@@ -79,7 +93,9 @@ def evaluate(results: Results, **options: Any) -> None:
     results.write(api.evaluate_idioms(**options))
 
 
-@idioms.command(epilog=example("idioms find corpus/ --lexicon idioms.txt", "idioms find news.jsonl --lexicon idioms.txt --by year"))
+@idioms.command(
+    epilog=example("idioms find corpus/ --lexicon idioms.txt", "idioms find news.jsonl --lexicon idioms.txt --by year")
+)
 @required_lexicon
 @language_options
 @click.option("--summary", is_flag=True, help="Count each idiom instead of listing its occurrences.")
@@ -93,7 +109,9 @@ def find(results: Results, summary: bool, by: str | None, **options: Any) -> Non
     from ..idioms.finding import FIND_COLUMNS
 
     if summary or by:
-        results.write(api.count_idioms(by=by, **options), ["idiom", *([by] if by else []), "count", "per_million", "documents"])
+        results.write(
+            api.count_idioms(by=by, **options), ["idiom", *([by] if by else []), "count", "per_million", "documents"]
+        )
     else:
         results.write(api.find_idioms(**options), with_places(FIND_COLUMNS, options["corpus"].fields))
 

@@ -6,11 +6,27 @@ import click
 
 import fastmeta as api
 
-from .options import PATH, POSITIVE, SHARE, Results, by_option, corpus_options, example, folder_output, long_running, note, parser_option, result_options, seed_option
+from .options import (
+    PATH,
+    POSITIVE,
+    SHARE,
+    Results,
+    by_option,
+    corpus_options,
+    example,
+    folder_output,
+    long_running,
+    note,
+    parser_option,
+    result_options,
+    seed_option,
+)
 
 METHOD = click.Choice(["transfer", "paper", "agg", "wordnet"])
 model_option = click.option("--model", type=PATH, help="A model from `learn`.  [default: the ready English one]")
-method_option = click.option("--method", type=METHOD, default="transfer", help="paper is Shutova & Sun's; agg and wordnet are its baselines.")
+method_option = click.option(
+    "--method", type=METHOD, default="transfer", help="paper is Shutova & Sun's; agg and wordnet are its baselines."
+)
 # What fits a terminal's width.
 _SHOWN = ("mapping", "expression", "score", "literal", "sentence", "file", "line")
 
@@ -20,7 +36,11 @@ def metaphors() -> None:
     """Find conceptual metaphors and their expressions."""
 
 
-@metaphors.command(epilog=example("metaphors find speeches/ -o found.csv", "metaphors find speeches/ --target economy --summary --by file"))
+@metaphors.command(
+    epilog=example(
+        "metaphors find speeches/ -o found.csv", "metaphors find speeches/ --target economy --summary --by file"
+    )
+)
 @model_option
 @click.option("--source", multiple=True, help="Only this source noun or domain.")
 @click.option("--target", multiple=True, help="Only this target noun, name or domain.")
@@ -97,7 +117,9 @@ def learn(corpus: Any, **options: Any) -> None:
     note(f"{options['output']}: {model.graph_size:,} nouns in {len(model.links)} levels")
 
 
-@metaphors.command(epilog=example("metaphors evaluate --pairs pairs.tsv", "metaphors evaluate --sample-from found.csv -o sheet.csv"))
+@metaphors.command(
+    epilog=example("metaphors evaluate --pairs pairs.tsv", "metaphors evaluate --sample-from found.csv -o sheet.csv")
+)
 @model_option
 @click.option("--method", "methods", type=METHOD, multiple=True, help="[default: all that are installed]")
 @click.option("--mappings", type=PATH, help="Columns source and target: specificity and recall.")

@@ -8,7 +8,19 @@ import click
 
 import fastmeta as api
 
-from .options import PATH, POSITIVE, Results, corpus_options, example, folder_output, long_running, note, result_options, tmp_option, together
+from .options import (
+    PATH,
+    POSITIVE,
+    Results,
+    corpus_options,
+    example,
+    folder_output,
+    long_running,
+    note,
+    result_options,
+    tmp_option,
+    together,
+)
 
 index_argument = click.argument("index", type=PATH)
 build_options = together(

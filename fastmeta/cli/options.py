@@ -41,14 +41,18 @@ def corpus_options(source: Decorator | None = None, metadata: bool = False) -> D
     def build(command: Command) -> Command:
         @wraps(command)
         def with_corpus(corpus: Sequence[str], **options: Any) -> None:
-            from ..corpus.reader import Corpus
             from pathlib import Path
+
+            from ..corpus.reader import Corpus
 
             reading = {name: options.pop(name) for name in names if name in options}
             texts = Corpus(list(map(Path, corpus)), **reading) if corpus else None
             command(corpus=texts, **options)
             if texts and texts.skipped_count:
-                click.echo("\n  ".join([f"Skipped {texts.skipped_count:,} bad lines, records or files:", *texts.skipped[:10]]), err=True)
+                click.echo(
+                    "\n  ".join([f"Skipped {texts.skipped_count:,} bad lines, records or files:", *texts.skipped[:10]]),
+                    err=True,
+                )
 
         return with_corpus
 
@@ -56,7 +60,9 @@ def corpus_options(source: Decorator | None = None, metadata: bool = False) -> D
         source or click.argument("corpus", nargs=-1, required=True, type=PATH),
         click.option("--encoding", default="utf-8", help="Of text files."),
         click.option("--text-field", help="The field or column that holds the text.  [default: text or content]"),
-        click.option("--paragraphs", type=click.Choice(["auto", "line", "blank-line"]), default="auto", help="What ends one."),
+        click.option(
+            "--paragraphs", type=click.Choice(["auto", "line", "blank-line"]), default="auto", help="What ends one."
+        ),
         click.option("--input-format", type=click.Choice(INPUT_FORMATS), help="Overrides the files' suffixes."),
         click.option("--skip-bad", is_flag=True, help="Go on past bad lines, records and files, and report them."),
         *[click.option("--metadata", type=PATH, help="A table of fields for each file name.")] * metadata,
@@ -86,9 +92,16 @@ def _input_paths(corpus: "Corpus | None") -> list[Any]:
     from pathlib import Path
 
     given = click.get_current_context().params
-    values = [value for name in _INPUTS for value in (given[name] if isinstance(given.get(name), tuple) else [given.get(name)])]
+    values = [
+        value
+        for name in _INPUTS
+        for value in (given[name] if isinstance(given.get(name), tuple) else [given.get(name)])
+    ]
     paths = [Path(value) for value in values if isinstance(value, str)]
-    return [*(corpus.files if corpus else ()), *(file for path in paths for file in (path.iterdir() if path.is_dir() else [path]))]
+    return [
+        *(corpus.files if corpus else ()),
+        *(file for path in paths for file in (path.iterdir() if path.is_dir() else [path])),
+    ]
 
 
 def result_options(default: str = "tsv") -> Decorator:

@@ -37,14 +37,24 @@ class Bars:
         from rich.console import Console
 
         columns = "{task.description}", progress.BarColumn(), "{task.fields[rate]}", progress.TimeRemainingColumn()
-        bars = progress.Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
+        bars = progress.Progress(
+            *columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
+        )
         shown, task = None, bars.add_task("", rate="", visible=False)
         with bars:
             while not self._finished.wait(_REFRESH_SECONDS):
                 stage = next(iter(self._open[:1]), None)
                 if stage is not shown:
                     bars.remove_task(task)
-                    shown, task = stage, bars.add_task(stage.name if stage else "", total=stage and stage.total, rate="", visible=bool(stage))
+                    shown, task = (
+                        stage,
+                        bars.add_task(
+                            stage.name if stage else "",
+                            total=stage.total if stage else None,
+                            rate="",
+                            visible=bool(stage),
+                        ),
+                    )
                 if stage:
                     speed = bars.tasks[0].speed or 0
                     rate = f"{speed / 1e6:,.1f} MB/s" if stage.unit == "bytes" else f"{speed:,.0f} {stage.unit}/s"

@@ -6,7 +6,17 @@ import click
 
 import fastmeta as api
 
-from .options import POSITIVE, Results, corpus_options, example, folder_output, long_running, parser_option, result_options, seed_option
+from .options import (
+    POSITIVE,
+    Results,
+    corpus_options,
+    example,
+    folder_output,
+    long_running,
+    parser_option,
+    result_options,
+    seed_option,
+)
 
 
 @click.group(epilog=example("relations extract corpus/ -o relations.tsv"))

@@ -25,7 +25,9 @@ def demo(output: str | None, threads: int | None) -> None:
 
 @click.command(epilog=example("profile", "profile jsd --input relations.tsv --format json"))
 @click.argument("kernels", nargs=-1, type=click.Choice(KERNELS), metavar="[KERNEL]...")
-@click.option("--input", "sample_from", type=PATH, help="Your own corpus; for jsd and factorize, also a relations table.")
+@click.option(
+    "--input", "sample_from", type=PATH, help="Your own corpus; for jsd and factorize, also a relations table."
+)
 @long_running
 @result_options()
 def profile(results: Results, kernels: tuple[str, ...], sample_from: str | None, threads: int | None) -> None:

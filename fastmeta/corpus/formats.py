@@ -4,7 +4,6 @@ import codecs
 import html
 import io
 import re
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
@@ -35,7 +34,9 @@ SUFFIXES = {
     **dict.fromkeys([".vert", ".vrt"], "vertical"),
     **{f".{name}": name for name in ("parquet", "wet", "docx")},
 }
-_NOT_TEXT = ".pdf .doc .rtf .odt .epub .xls .xlsx .ppt .pptx .zip .tar .tgz .7z .rar .png .jpg .jpeg .gif .mp3 .mp4 .warc"
+_NOT_TEXT = (
+    ".pdf .doc .rtf .odt .epub .xls .xlsx .ppt .pptx .zip .tar .tgz .7z .rar .png .jpg .jpeg .gif .mp3 .mp4 .warc"
+)
 # For standard input, and for files whose name says only "text".
 _OPENINGS = {
     "jsonl": rb'\s*\{\s*"[^"\n]*"\s*:',
@@ -201,7 +202,7 @@ def _vertical(source: Source) -> Iterator[Record]:
         return html.unescape(words.replace("\n", " ").replace(" \r", "\r").replace("\r", "\n\n")).encode()
 
     rows: list[str] = []
-    start, fields = 1, {}
+    start, fields = 1, dict[str, str]()
     for number, line in enumerate(chain(source.lines(), ["<doc>"]), 1):
         opens = line.startswith(("<doc ", "<doc>", "<text ", "<text>"))
         if opens or (len(rows) > CHUNK_BYTES and line.startswith("<")):
@@ -225,10 +226,12 @@ def _docx(source: Source) -> Iterator[Record]:
     docx = require_extra("docx", "docx", "Reading .docx files")
     try:
         body = docx.Document(_seekable(source)).element.body
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
+    except Exception as error:  # The zip and XML layers each have their own.
         raise UnreadableError(f"{source.name}: not a whole .docx file") from error
     # Runs, not paragraphs' own text, which leaves out tracked insertions.
-    runs = (paragraph.xpath("./w:r | ./*[not(self::w:del or self::w:moveFrom)]/w:r") for paragraph in body.xpath("//w:p"))
+    runs = (
+        paragraph.xpath("./w:r | ./*[not(self::w:del or self::w:moveFrom)]/w:r") for paragraph in body.xpath("//w:p")
+    )
     yield Record(1, "\n\n".join("".join(run.text for run in paragraph) for paragraph in runs).encode(), {})
 
 
@@ -239,7 +242,9 @@ def _batched(reader: Callable[[Source], Iterator[Record]]) -> Callable[[Source],
 READERS: dict[str, Callable[[Source], Iterator[Chunk]]] = {
     "text": _text,
     "conllu": lambda source: read_conllu(source.checked_pieces(), source.name, source.on_bad),
-    **{reader.__name__[1:]: _batched(reader) for reader in (_jsonl, _table, _parquet, _wet, _vertical, _leipzig, _docx)},
+    **{
+        reader.__name__[1:]: _batched(reader) for reader in (_jsonl, _table, _parquet, _wet, _vertical, _leipzig, _docx)
+    },
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class GroupCounts:
 
     def __init__(self, by: str | None) -> None:
         self.by, self.words = by, Counter[str]()
-        self.counts, self.documents = Counter[tuple[Hashable, str]](), Counter[tuple[Hashable, str]]()
+        self.counts, self.documents = Counter[tuple[Any, str]](), Counter[tuple[Any, str]]()
         self._latest: dict[tuple[Hashable, str], Hashable] = {}
 
     def add(self, findings: Iterable[tuple[Hashable, str, Hashable]]) -> None:
@@ -40,9 +41,15 @@ class GroupCounts:
 
     def check(self) -> None:
         if self.by and self.by != "file" and not any(self.words):
-            raise FastmetaError(f"no text has the field {self.by!r}; use file, a field of the records, or a --metadata column")
+            raise FastmetaError(
+                f"no text has the field {self.by!r}; use file, a field of the records, or a --metadata column"
+            )
 
     def row(self, key: Hashable, group: str) -> dict[str, str | float]:
         count = self.counts[key, group]
         rate = round(1e6 * count / max(self.words[group], 1), 2)
-        return ({self.by: group} if self.by else {}) | {"count": count, "per_million": rate, "documents": self.documents[key, group]}
+        return ({self.by: group} if self.by else {}) | {
+            "count": count,
+            "per_million": rate,
+            "documents": self.documents[key, group],
+        }

@@ -64,7 +64,9 @@ class Corpus:
         self.tokenized, self.skip_bad = tokenized, skip_bad
         self.metadata = FileMetadata(metadata) if metadata else None
         paths, self.texts = paths_or_texts(source)
-        self.files = [file for file in list_files(paths) if not (metadata and file.exists() and file.samefile(metadata))]
+        self.files = [
+            file for file in list_files(paths) if not (metadata and file.exists() and file.samefile(metadata))
+        ]
         self.skipped: list[str] = []
         self.skipped_count = 0
         self._copies: dict[Path, Path] = {}
@@ -186,7 +188,7 @@ class Corpus:
         """The value of each field at each byte offset of a chunk."""
         of_file = (self.metadata.of(chunk.file) if self.metadata and fields else None) or {}
         records, inverse = np.unique(chunk.record_of(offsets), return_inverse=True)
-        own = [chunk.records[record].fields if chunk.records else {} for record in records.tolist()]
+        own: list[Any] = [chunk.records[record].fields if chunk.records else {} for record in records.tolist()]
         columns = {}
         for name in fields:
             shared = chunk.file if name == "file" else field_value(of_file, name)

@@ -25,7 +25,9 @@ def checked_matrix(matrix: Any, name: str) -> Any:
         raise FastmetaError(f"{name} must be a two-dimensional matrix of real numbers, and not empty")
     values = matrix
     if sparse.issparse(matrix):
-        matrix = sparse.csr_array(matrix.astype(np.float64) if matrix.format == "coo" else matrix, dtype=float, copy=True)
+        matrix = sparse.csr_array(
+            matrix.astype(np.float64) if matrix.format == "coo" else matrix, dtype=float, copy=True
+        )
         try:
             matrix.check_format()
         except ValueError as error:
@@ -87,7 +89,7 @@ def smallest(values: Array, k: int, skip_from: int = -1) -> tuple[Array, Array]:
 
 
 def jsd_neighbors(counts: Any, k: int, *, threads: int | None = None) -> tuple[Array, Array]:
-    """For each row, the indices and divergences of the k nearest other rows, nearest first. Exact, with no n×n array."""
+    """The indices and divergences of each row's k nearest others, nearest first. Exact, with no n×n array."""
     table = _table(counts)
     size = len(table.splits)
     if not isinstance(k, int | np.integer) or not 1 <= k < size:

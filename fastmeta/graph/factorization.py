@@ -145,7 +145,9 @@ class _DenseFit:
         kernels.divide_tile(self._weights, tile[0].start, tile[1].start, fitted, self._ratios)
 
     def _gain(self, band: slice) -> Array:
-        return kernels.apply_gains(self._factor[band], np.matmul(self._ratios[band], self._factor, out=self._joint[band]))
+        return kernels.apply_gains(
+            self._factor[band], np.matmul(self._ratios[band], self._factor, out=self._joint[band])
+        )
 
     def update(self) -> None:
         self._workers(self._divide, self._tiles)

@@ -10,7 +10,7 @@ from ..kernels.jit import Array
 from ..support.stages import stage
 from ..support.threads import map_slices
 from .divergence import jsd_neighbors, smallest
-from .factorization import factorize
+from .factorization import TOLERANCE, factorize
 from .matrices import share_of_rows
 
 NEIGHBORS = 80
@@ -58,19 +58,23 @@ def _cluster_graph(joint: Any, links: Any, threads: int | None) -> Any:
 
 def _owners(first_links: Any, upwards: Array, threads: int | None) -> Array:
     def of_rows(rows: slice) -> Array:
-        return strongest_columns(first_links.indptr[rows.start : rows.stop + 1], first_links.indices, first_links.data, upwards)
+        return strongest_columns(
+            first_links.indptr[rows.start : rows.stop + 1], first_links.indices, first_links.data, upwards
+        )
 
     return np.concatenate(map_slices(of_rows, first_links.shape[0], 1024, threads))
 
 
 def build_hierarchy(graph: Any, clusters: int, seed: int = 0, threads: int | None = None) -> list[Level]:
-    """Levels up to a single cluster. Each has as many clusters as the one below left non-empty, and at least one less."""
+    """Levels up to a single cluster. Each has as many as the one below left non-empty, and at least one less."""
     levels: list[Level] = []
     upwards, first = np.eye(clusters, dtype=np.float32), clusters
     with stage("Clustering", first, "clusters") as progress:
         while clusters:
-            tolerance = {"tolerance": UPPER_TOLERANCE} if levels else {}
-            joint = factorize(graph, clusters, seed=seed + len(levels), sparse_output=True, threads=threads, **tolerance)
+            tolerance = UPPER_TOLERANCE if levels else TOLERANCE
+            joint = factorize(
+                graph, clusters, seed=seed + len(levels), sparse_output=True, threads=threads, tolerance=tolerance
+            )
             joint.data[share_of_rows(joint).data < _FAINT_LINK] = 0
             joint.eliminate_zeros()
             links = share_of_rows(joint)

@@ -29,7 +29,9 @@ def _generalized(words: Words, ids: Array, tags: Array, chosen: Array) -> tuple[
     if (is_verb or is_head) and not tokens[0].endswith(tuple(language.verbal_noun_endings)):
         tokens[0] = lemma
     if "possessive" in language.slots:
-        tokens = [POSSESSOR if kinds[at] == kinds_.POSSESSIVE else token for token, at in zip(tokens, columns, strict=True)]
+        tokens = [
+            POSSESSOR if kinds[at] == kinds_.POSSESSIVE else token for token, at in zip(tokens, columns, strict=True)
+        ]
     if tags[columns[0]] in _CONJUGATED and "phrase" in language.slots and not chosen[columns[0] + 1]:
         tokens[1:1] = [PHRASE] * int(kinds[columns[0] + 1] == kinds_.PRONOUN)
     return tuple(tokens)
@@ -41,12 +43,14 @@ def general_pattern(words: Words, ids: Array, tags: Array, chosen: Array) -> lis
 
 
 def citation_form(words: Words, pattern: list[str], variants: list[str]) -> str:
-    """The pattern, mended from the corpus's variants, commonest first: their articles, or their least inflected form."""
+    """The pattern, mended from the variants, commonest first: by their articles, or by the least inflected form."""
     language = words.language
     articles, forms = language.words.get("article", "").split(), [variant.split() for variant in variants]
     if language.extractor:
         own = [at for at, word in enumerate(pattern) if word in articles]
-        usual = next((found for form in forms if len(found := [word for word in form if word in articles]) == len(own)), [])
+        usual = next(
+            (found for form in forms if len(found := [word for word in form if word in articles]) == len(own)), []
+        )
         pattern = [dict(zip(own, usual, strict=False)).get(at, word) for at, word in enumerate(pattern)]
     else:
         lemmas = language.lemmatize(pattern)

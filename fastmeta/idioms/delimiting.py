@@ -58,7 +58,9 @@ def choose_method(
     path = words.language.background
     if not (path or counter or lexicon):
         raise FastmetaError("this language has no background counts: give --corpus, --index or --lexicon")
-    return Ranker(words, counter, IndexCounter(NgramIndex(path), words.vocabulary, threads) if path else None, lexicon, threads)
+    return Ranker(
+        words, counter, IndexCounter(NgramIndex(path), words.vocabulary, threads) if path else None, lexicon, threads
+    )
 
 
 class _Texts:
@@ -72,7 +74,11 @@ class _Texts:
             return snippets, owners + part.start, ranges
 
         snippets, owners, ranges = zip(*map_slices(cut, max(len(texts), 1), _TEXTS_AT_ONCE, threads), strict=True)
-        self.snippets, self._owners, self._ranges = Snippets.joined(snippets), np.concatenate(owners), np.concatenate(ranges)
+        self.snippets, self._owners, self._ranges = (
+            Snippets.joined(snippets),
+            np.concatenate(owners),
+            np.concatenate(ranges),
+        )
         self._size = len(texts)
 
     def spans(self, masks: Array) -> Iterator[list[list[int]]]:
@@ -84,7 +90,9 @@ class _Texts:
             joined[:, SIDE] = False
             opens, closes = chosen & ~joined[:, :-1], chosen & ~joined[:, 1:]
             runs = np.stack([self._ranges[rows][opens, 0], self._ranges[rows][closes, 1]], 1).tolist()
-            edges = np.searchsorted(self._owners[rows][opens.nonzero()[0]], np.arange(part.start, part.stop + 1)).tolist()
+            edges = np.searchsorted(
+                self._owners[rows][opens.nonzero()[0]], np.arange(part.start, part.stop + 1)
+            ).tolist()
             yield from map(runs.__getitem__, map(slice, edges, edges[1:]))
 
 
@@ -143,13 +151,29 @@ def evaluate_idioms(
     wanted = list(map(_covered, originals, answers))
     with phrase_counter(words, None if corpus is None else as_corpus(corpus), index, tmp, threads) as counter:
         texts, rows = _Texts(originals, words, True, threads), []
-        steps = {"baseline": (False, False), "+ quotes/delim": (True, False), "+ quotes/ident": (False, True), "both": (True, True)}
-        methods = {f"paper, {name}": choose_method("paper", words, counter, None, quotes, threads) for name, quotes in steps.items() if counter}
+        steps = {
+            "baseline": (False, False),
+            "+ quotes/delim": (True, False),
+            "+ quotes/ident": (False, True),
+            "both": (True, True),
+        }
+        methods = {
+            f"paper, {name}": choose_method("paper", words, counter, None, quotes, threads)
+            for name, quotes in steps.items()
+            if counter
+        }
         known = Lexicon(lexicon, words) if lexicon else None
-        methods["ranker" + ", with the lexicon" * bool(known)] = choose_method("ranker", words, counter, known, (False, False), threads)
+        methods["ranker" + ", with the lexicon" * bool(known)] = choose_method(
+            "ranker", words, counter, known, (False, False), threads
+        )
         for name, method in methods.items():
             given = list(map(_covered, originals, texts.spans(method.delimit(texts.snippets)[0])))
-            outcomes = np.array([(bool(mine) and mine == right, bool(mine), bool(right)) for mine, right in zip(given, wanted, strict=True)]).T
+            outcomes = np.array(
+                [
+                    (bool(mine) and mine == right, bool(mine), bool(right))
+                    for mine, right in zip(given, wanted, strict=True)
+                ]
+            ).T
             correct, proposed, total = outcomes.sum(1).tolist()
             counts = {"method": name, "gold": total, "given": proposed, "correct": correct}
             rows.append(counts | precision_recall_f(correct, proposed, total) | f_interval(*outcomes))

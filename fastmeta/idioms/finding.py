@@ -63,7 +63,9 @@ def search(
         firsts, lasts = found.firsts[distinct], found.lasts[distinct]
         left, right = _context(block, firsts, min(width, 100), -1), _context(block, lasts, min(width, 100), 1)
         edges = block.starts[left], block.starts[firsts], block.ends[lasts], block.ends[right]
-        texts = {name: list(map(str.strip, block.chunk.texts(*edges[at : at + 2]))) for at, name in enumerate(SEARCH_COLUMNS)}
+        texts = {
+            name: list(map(str.strip, block.chunk.texts(*edges[at : at + 2]))) for at, name in enumerate(SEARCH_COLUMNS)
+        }
         return located_rows(corpus, block, edges[1], corpus.fields, **texts)
 
     rows = chain.from_iterable(corpus.map(lines, words.vocabulary, threads, "Searching"))
@@ -102,12 +104,22 @@ def find_idioms(
     def occurrences(block: Block) -> list[Row]:
         entries, found = finder.find(block)
         firsts, lasts = finder.words.sentences(block, found.firsts, found.lasts)
-        start, end = (character_counts(block.chunk.text, block.starts[firsts], to) for to in (block.starts[found.firsts], block.ends[found.lasts]))
+        start, end = (
+            character_counts(block.chunk.text, block.starts[firsts], to)
+            for to in (block.starts[found.firsts], block.ends[found.lasts])
+        )
         return located_rows(
-            corpus, block, block.starts[firsts], corpus.fields, idiom=finder.entries[entries],
-            match=block.texts(found.firsts, found.lasts), marker=names[found.markers], sentence=block.texts(firsts, lasts),
-            start=start, end=end,
-        )  # fmt: skip
+            corpus,
+            block,
+            block.starts[firsts],
+            corpus.fields,
+            idiom=finder.entries[entries],
+            match=block.texts(found.firsts, found.lasts),
+            marker=names[found.markers],
+            sentence=block.texts(firsts, lasts),
+            start=start,
+            end=end,
+        )
 
     return chain.from_iterable(corpus.map(occurrences, finder.words.vocabulary, threads, "Matching"))
 
@@ -128,7 +140,9 @@ def count_idioms(
         entries, found = finder.find(block)
         offsets = block.starts[found.firsts]
         groups = corpus.describe(block.chunk, offsets, [by])[by] if by else [""] * len(offsets)
-        return zip(entries.tolist(), groups, block.documents(offsets).tolist(), strict=True), words_by_group(corpus, block, by)
+        return zip(entries.tolist(), groups, block.documents(offsets).tolist(), strict=True), words_by_group(
+            corpus, block, by
+        )
 
     for findings, sizes in corpus.map(count, finder.words.vocabulary, threads, "Matching"):
         totals.add(findings)
@@ -153,7 +167,15 @@ def idiom_coverage(
     for found in as_corpus(corpus).map(finder.matcher.find, finder.words.vocabulary, threads, "Matching"):
         seen[found.markers, found.patterns] = seen[-1, found.patterns] = seen[-2, found.patterns[found.quoted]] = True
     seen = seen[:, finder.matcher.representatives]
-    groups = {**dict(zip(names, seen, strict=False)), "any marker": seen[:-2].any(0), "quotation marks": seen[-2], "at all": seen[-1]}
+    groups = {
+        **dict(zip(names, seen, strict=False)),
+        "any marker": seen[:-2].any(0),
+        "quotation marks": seen[-2],
+        "at all": seen[-1],
+    }
     sizes = {name: len(np.unique(finder.owners[patterns])) for name, patterns in groups.items()}
     wholes = len(finder.entries), max(sizes["at all"], 1)
-    return [dict(zip(COVERAGE_COLUMNS, (name, size, *(round(size / whole, 4) for whole in wholes)), strict=True)) for name, size in sizes.items()]
+    return [
+        dict(zip(COVERAGE_COLUMNS, (name, size, *(round(size / whole, 4) for whole in wholes)), strict=True))
+        for name, size in sizes.items()
+    ]

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..corpus.blocks import Block, split_words
 from ..corpus.folding import character_classes, fold_word
-from ..corpus.lemmas import lemmatize
+from ..corpus.lemmas import lemma_dictionary, lemmatize
 from ..corpus.vocabulary import PerWord, Vocabulary
 from ..data import FOLDER
 from ..kernels import word_kinds
@@ -26,7 +26,7 @@ WORD_CLASSES = (
 )  # fmt: skip
 LONGEST_MARKER = 6
 _SYMBOLS = {word_kinds.TERMINAL: ". ! ? ... ..", word_kinds.COMMA: ",", word_kinds.HYPHEN: "-"}
-_NOT_IN_SKELETONS = [getattr(word_kinds, name) for name in "HYPHEN ARTICLE FILLER POSSESSIVE GENITIVE PRONOUN".split()]
+_NOT_IN_SKELETONS = [word_kinds.HYPHEN, *range(word_kinds.ARTICLE, word_kinds.PRONOUN + 1)]
 
 
 class Marker(NamedTuple):
@@ -58,6 +58,7 @@ class Language:
     quotation_marks: list[str] = field(default_factory=lambda: ['"'])
     lemmas: str | None = None
     lemma_overrides: dict[str, str] = field(default_factory=dict)
+    lemma_endings: dict[str, list[str]] = field(default_factory=dict)
     infinitive_endings: list[str] = field(default_factory=list)
     verbal_noun_endings: list[str] = field(default_factory=list)
     extractor: str | None = None
@@ -66,7 +67,11 @@ class Language:
     def __post_init__(self) -> None:
         for marker in self.markers:
             require_choice("a marker's kind", marker.kind, MARKER_KINDS)
-            if not 0 < marker.reliability <= 1 or not 0 < len(marker.tokens()) <= LONGEST_MARKER or "*" in marker.tokens():
+            if (
+                not 0 < marker.reliability <= 1
+                or not 0 < len(marker.tokens()) <= LONGEST_MARKER
+                or "*" in marker.tokens()
+            ):
                 limits = f"one to {LONGEST_MARKER} words and a reliability from 0 to 1"
                 raise FastmetaError(f"the marker {marker.words!r} needs {limits}")
         for name in self.words:
@@ -76,6 +81,14 @@ class Language:
 
     def lemmatize(self, words: list[str]) -> list[str]:
         lemmas = lemmatize(words, self.lemmas) if self.lemmas else words
+        for ending, others in self.lemma_endings.items() if self.lemmas else ():
+            find = lemma_dictionary(self.lemmas).get
+            for at in [
+                at for at, lemma in enumerate(lemmas) if lemma.endswith(ending) and len(lemma) > len(ending) + 2
+            ]:
+                lemmas[at] = next(
+                    filter(None, (find(lemmas[at].removesuffix(ending) + other) for other in others)), lemmas[at]
+                ).lower()
         return list(map(self.lemma_overrides.get, words, lemmas))
 
 
@@ -88,11 +101,14 @@ def load_language(lang: StrPath, markers: Iterable[str] = ()) -> Language:
             if key in settings:
                 own = path.parent / settings[key]
                 settings[key] = str(own if own.is_dir() else FOLDER / f"{key}s" / settings[key])
-        language = Language(**settings | {"markers": [Marker(**marker) for marker in settings.get("markers", [])]})
+        settings["markers"] = [Marker(**marker) for marker in settings.get("markers", [])]
+        language = Language(**settings)
     except (tomllib.TOMLDecodeError, TypeError, AttributeError) as error:
         raise FastmetaError(f"{path}: not a valid language file: {error}") from None
     added = [Marker.parse(option) for option in ([markers] if isinstance(markers, str) else markers)]
-    return replace(language, markers=added + [old for old in language.markers if old.words not in {m.words for m in added}])
+    return replace(
+        language, markers=added + [old for old in language.markers if old.words not in {m.words for m in added}]
+    )
 
 
 class Words:
@@ -164,7 +180,9 @@ class Words:
 
         def describe(new: slice) -> Array:
             kinds = self.kinds.current()[new]
-            return np.where((kinds > word_kinds.ABBREVIATION) | (kinds == word_kinds.QUOTE), -1, self.skeleton.current()[new])
+            return np.where(
+                (kinds > word_kinds.ABBREVIATION) | (kinds == word_kinds.QUOTE), -1, self.skeleton.current()[new]
+            )
 
         return PerWord(self.vocabulary, describe, np.int32)
 

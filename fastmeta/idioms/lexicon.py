@@ -31,9 +31,15 @@ def readings(entry: str) -> list[str]:
     choices = []
     for part in re.findall(r"(?:[(\[][^()\[\]]*[)\]]|[^\s()\[\]])+", re.sub(r"\s*/\s*", "/", entry)):
         if optional := re.search(r"[(\[]([^()\[\]]*)[)\]]", part):
-            inner = optional[1].split("/") if " " in optional[1] and not re.search(r"\w/\w+ ", optional[1]) else readings(optional[1])
+            inner = (
+                optional[1].split("/")
+                if " " in optional[1] and not re.search(r"\w/\w+ ", optional[1])
+                else readings(optional[1])
+            )
             before, after = part[: optional.start()], part[optional.end() :]
-            choices.append([each for middle in [*inner, ""] for each in readings(before + middle + after)][:_MOST_READINGS])
+            choices.append(
+                [each for middle in [*inner, ""] for each in readings(before + middle + after)][:_MOST_READINGS]
+            )
         else:
             choices.append([part] if re.fullmatch(r"[\d/]+", part) else part.split("/"))
     return [" ".join(choice) for choice in islice(product(*choices), _MOST_READINGS)]
@@ -43,23 +49,36 @@ class Lexicon:
     """`patterns[i]` is a reading of `entries[owners[i]]`, as folded words and slots."""
 
     def __init__(
-        self, source: StrPath | Iterable[str], words: Words, may_be_empty: bool = False,
+        self,
+        source: StrPath | Iterable[str],
+        words: Words,
+        may_be_empty: bool = False,
         as_written: dict[str, str] | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         """`as_written` names further slots, and keeps the patterns' edges."""
         self._words = words
         self.entries = list(dict.fromkeys(read_list(source, "idiom")))
         spelled = [(number, reading) for number, entry in enumerate(self.entries) for reading in readings(entry)]
         slots = words.language.slots
-        names = {" ".join(tokens): slot for slot, key in ((POSSESSOR, "possessive"), (PHRASE, "phrase")) for tokens in split_words(slots.get(key, []))}
+        names = {
+            " ".join(tokens): slot
+            for slot, key in ((POSSESSOR, "possessive"), (PHRASE, "phrase"))
+            for tokens in split_words(slots.get(key, []))
+        }
         names |= as_written or {}
         slot_words = re.compile(r"(?<!\S)(" + "|".join(map(re.escape, [*names, "\n"])) + r")(?!\S)(?: \.(?= |$))?")
-        lines = [slot_words.sub(lambda found: names[found[1]], " ".join(tokens)) for tokens in split_words([text for _, text in spelled])]
+        lines = [
+            slot_words.sub(lambda found: names[found[1]], " ".join(tokens))
+            for tokens in split_words([text for _, text in spelled])
+        ]
         distinct = sorted({word for line in lines for word in line.split()})
         ids = words.vocabulary.ids(distinct)
         self.id_of = dict(zip(distinct, ids.tolist(), strict=True))
         self.kind_of = dict(zip(distinct, words.kinds.current()[ids].tolist(), strict=True))
-        patterns = [(number, line.split() if as_written else self._trimmed(line.split())) for (number, _), line in zip(spelled, lines, strict=True)]
+        patterns = [
+            (number, line.split() if as_written else self._trimmed(line.split()))
+            for (number, _), line in zip(spelled, lines, strict=True)
+        ]
         self.owners = [number for number, pattern in patterns if pattern]
         self.patterns = [pattern for _, pattern in patterns if pattern]
         if not self.patterns and not may_be_empty:
@@ -70,7 +89,9 @@ class Lexicon:
         pattern = [word for word in pattern if self.kind_of[word] not in (kinds_.HYPHEN, kinds_.QUOTE)]
         while pattern and (pattern[-1] in SLOTS or self.kind_of[pattern[-1]] < kinds_.CONTENT):
             pattern.pop()
-        while pattern and ((self.kind_of[pattern[0]] < kinds_.CONTENT) or (len(pattern) > 2 and self.kind_of[pattern[0]] in _LEADING)):
+        while pattern and (
+            (self.kind_of[pattern[0]] < kinds_.CONTENT) or (len(pattern) > 2 and self.kind_of[pattern[0]] in _LEADING)
+        ):
             pattern.pop(0)
         return pattern
 
@@ -81,14 +102,20 @@ class Lexicon:
         """
         skeleton, found = self._words.skeleton.current(), dict[tuple[int, ...], int]()
         lemma_of = {
-            word: determiner if word == POSSESSOR or kind in DETERMINERS else skeleton[self.id_of[word]] if kind >= kinds_.CONTENT else -1
+            word: determiner
+            if word == POSSESSOR or kind in DETERMINERS
+            else skeleton[self.id_of[word]]
+            if kind >= kinds_.CONTENT
+            else -1
             for word, kind in self.kind_of.items()
-        }  # fmt: skip
+        }
         for shortened in (False, True):
             for owner, pattern in zip(self.owners, self.patterns, strict=True):
                 wanted = not shortened or (len(pattern) > 2 and self.kind_of[pattern[-1]] == kinds_.PREPOSITION)
                 if wanted and kinds_.CONTENT in map(self.kind_of.get, pattern):
-                    lemmas = tuple(int(lemma_of[word]) for word in pattern[: len(pattern) - shortened] if lemma_of[word] >= 0)
+                    lemmas = tuple(
+                        int(lemma_of[word]) for word in pattern[: len(pattern) - shortened] if lemma_of[word] >= 0
+                    )
                     found.setdefault(lemmas, owner)
         return {lemmas: owner for lemmas, owner in found.items() if len(lemmas) > 1}
 
@@ -104,7 +131,13 @@ class Lexicon:
     @cached_property
     def hashes(self) -> tuple[Array, Array, Array]:
         """Sorted hashes: of the skeletons, of their parts of two words or more, and of skeletons with determiners."""
-        parts = {s[a:b] for s in self.skeletons for a in range(len(s) - 1) for b in range(a + 2, min(len(s), a + 9) + 1) if b - a < len(s)}
+        parts = {
+            s[a:b]
+            for s in self.skeletons
+            for a in range(len(s) - 1)
+            for b in range(a + 2, min(len(s), a + 9) + 1)
+            if b - a < len(s)
+        }
 
         def hashed(sequences: list[tuple[int, ...]]) -> Array:
             flat = np.array([word for sequence in sequences for word in sequence], np.uint32)
@@ -115,7 +148,13 @@ class Lexicon:
     @cached_property
     def word_pairs(self) -> Array:
         """Sorted keys, `a << 32 | b`, of the content lemmas that share an entry, each also with itself."""
-        pairs = {a << 32 | b for a, skeletons in self._by_word.items() for skeleton in skeletons for b in skeleton if b in self._by_word}
+        pairs = {
+            a << 32 | b
+            for a, skeletons in self._by_word.items()
+            for skeleton in skeletons
+            for b in skeleton
+            if b in self._by_word
+        }
         return np.array(sorted(pairs), np.int64)
 
     @cached_property
@@ -127,7 +166,7 @@ class Lexicon:
         return index
 
     def nearest(self, skeleton: tuple[int, ...]) -> tuple[str, str]:
-        """Whether it is "known", a "variant" or "new", and the entry that shares most with the skeleton ("" if none shares a word)."""
+        """Whether it is "known", a "variant" or "new", and the entry that shares most with it, if any does."""
         if skeleton in self.skeletons:
             return "known", self.entries[self.skeletons[skeleton]]
         kinds, own = self._words.kinds.current(), set(skeleton)

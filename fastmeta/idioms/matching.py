@@ -1,4 +1,4 @@
-"""Patterns at work on blocks: the one matcher behind `search`, `idioms find`, coverage and the counts of mined idioms."""
+"""Patterns at work on blocks: the one matcher behind search, find, coverage and the counts of mined idioms."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -35,13 +35,15 @@ class Matcher:
     `keys` maps words to what must be the same in a pattern and its match; by default, their lemmas.
     """
 
-    def __init__(self, words: Words, patterns: Sequence[Sequence[str]], loose: bool, keys: PerWord | None = None) -> None:
+    def __init__(
+        self, words: Words, patterns: Sequence[Sequence[str]], loose: bool, keys: PerWord | None = None
+    ) -> None:
         self._words, self._finder, self._keys = words, MarkerFinder(words) if loose else None, keys or words.lemmas
         patterns = [pattern[next(at for at, word in enumerate(pattern) if word not in SLOTS) :] for pattern in patterns]
         ids = words.vocabulary.ids([word for pattern in patterns for word in pattern])
         slots, edges = words.vocabulary.ids(SLOTS), np.cumsum([0, *map(len, patterns)])
-        keys = self._keys.current()[ids].astype(np.uint32)
-        trie = PhraseTrie(Paths(np.append(keys, slots), np.append(edges, edges[-1] + 1 + np.arange(len(slots)))))
+        spelled = self._keys.current()[ids].astype(np.uint32)
+        trie = PhraseTrie(Paths(np.append(spelled, slots), np.append(edges, edges[-1] + 1 + np.arange(len(slots)))))
         self._table, self._slots, nodes = trie.table, np.append(slots, trie.words), trie.nodes[: len(ids)]
         self._patterns, self._options = np.full(trie.size, -1), np.zeros(trie.size, np.uint8)
         # Of patterns that are the same to the matcher, the first stands for all.
@@ -52,9 +54,13 @@ class Matcher:
         if loose:
             kinds, lengths = words.kinds.current()[ids], np.repeat(np.diff(edges), np.diff(edges))
             opens = np.isin(inner, edges) & (kinds[inner] == kinds_.CONTENT) & (lengths[inner] > 3)
-            options |= matcher.MAY_TAKE_OBJECT * (opens & np.isin(kinds[inner + 1], [kinds_.PREPOSITION, kinds_.PARTICLE]))
+            options |= matcher.MAY_TAKE_OBJECT * (
+                opens & np.isin(kinds[inner + 1], [kinds_.PREPOSITION, kinds_.PARTICLE])
+            )
             determines = (kinds[inner] == kinds_.ARTICLE) | (ids[inner] == slots[SLOTS.index(POSSESSOR)])
-            options |= matcher.MAY_TAKE_MODIFIER * (determines & (kinds[np.repeat(edges[:-1], np.diff(edges))[inner]] == kinds_.CONTENT))
+            options |= matcher.MAY_TAKE_MODIFIER * (
+                determines & (kinds[np.repeat(edges[:-1], np.diff(edges))[inner]] == kinds_.CONTENT)
+            )
         np.bitwise_or.at(self._options, nodes[inner], options.astype(np.uint8))
 
     def find(self, block: Block) -> Matches:
@@ -65,7 +71,16 @@ class Matcher:
             for offset in range(int((marks.lasts - marks.firsts).max(initial=-1)) + 1):
                 marker_at[np.minimum(marks.firsts + offset, marks.lasts)] = marks.markers + 1
         patterns, firsts, lasts = matcher.find_matches(
-            self._table, self._options, self._patterns, self._slots, keys, kinds, marker_at, block.ids, block.first, block.last
-        ).T.copy()  # fmt: skip
+            self._table,
+            self._options,
+            self._patterns,
+            self._slots,
+            keys,
+            kinds,
+            marker_at,
+            block.ids,
+            block.first,
+            block.last,
+        ).T.copy()
         markers, quoted = matcher.describe_matches(firsts, lasts, marker_at, kinds, block.ids, _MARKER_DISTANCE)
         return Matches(patterns, firsts, lasts, markers, quoted)

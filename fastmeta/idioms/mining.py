@@ -56,9 +56,14 @@ def _collect(corpus: Corpus, cutter: SnippetCutter, threads: int | None) -> _Col
     def collect(block: Block) -> _Collected:
         marks = cutter.finder.find(block)
         marks = marks.where((marks.firsts >= block.first) & (marks.firsts < block.last))
-        offsets, sentences = block.starts[marks.firsts], block.texts(*cutter.words.sentences(block, marks.firsts, marks.lasts))
+        offsets, sentences = (
+            block.starts[marks.firsts],
+            block.texts(*cutter.words.sentences(block, marks.firsts, marks.lasts)),
+        )
         places = [block.chunk.file] * len(offsets), block.chunk.places(offsets)[0]
-        return _Collected(cutter.cut(block, marks)[0], sentences, *places, corpus.describe(block.chunk, offsets, corpus.fields))
+        return _Collected(
+            cutter.cut(block, marks)[0], sentences, *places, corpus.describe(block.chunk, offsets, corpus.fields)
+        )
 
     parts = list(corpus.map(collect, cutter.words.vocabulary, threads, "Finding markers"))
     return _Collected(
@@ -78,15 +83,23 @@ def _confidences(words: Words, snippets: Snippets, types: Array, chances: Array,
     return 1 - np.prod(1 + reliability * np.expm1(doubts), 1)
 
 
-def _count_usage(corpus: Corpus, words: Words, patterns: list[list[str]], exact: bool, threads: int | None) -> list[_Usage]:
+def _count_usage(
+    corpus: Corpus, words: Words, patterns: list[list[str]], exact: bool, threads: int | None
+) -> list[_Usage]:
     keys, usages = words.spellings if exact else words.lemmas_but_articles, [_Usage() for _ in patterns]
     matcher = Matcher(words, [[word for word in pattern if word != "-"] for pattern in patterns], loose=True, keys=keys)
 
     def count(block: Block) -> tuple[Counter, Counter, Array]:
         found = matcher.find(block)
         plain = found.markers < 0
-        forms = Counter(zip(found.patterns[plain].tolist(), block.texts(found.firsts[plain], found.lasts[plain]), strict=True))
-        return Counter(zip(found.patterns.tolist(), block.documents(block.starts[found.firsts]).tolist(), strict=True)), forms, found.patterns[found.quoted]
+        forms = Counter(
+            zip(found.patterns[plain].tolist(), block.texts(found.firsts[plain], found.lasts[plain]), strict=True)
+        )
+        return (
+            Counter(zip(found.patterns.tolist(), block.documents(block.starts[found.firsts]).tolist(), strict=True)),
+            forms,
+            found.patterns[found.quoted],
+        )
 
     for documents, forms, quoted in corpus.map(count, words.vocabulary, threads, "Counting idioms"):
         for (pattern, document), size in documents.items():
@@ -117,7 +130,9 @@ def _examples(collected: _Collected, rows: list[int], chances: Array, limit: int
     ]
 
 
-def _ranked_types(words: Words, snippets: Snippets, masks: Array, chances: Array, by_spelling: bool) -> Iterator[tuple[float, Array]]:
+def _ranked_types(
+    words: Words, snippets: Snippets, masks: Array, chances: Array, by_spelling: bool
+) -> Iterator[tuple[float, Array]]:
     """Each type's confidence and its snippets, the surest type first."""
     if not len(found := np.flatnonzero(masks)):
         return
@@ -125,7 +140,10 @@ def _ranked_types(words: Words, snippets: Snippets, masks: Array, chances: Array
     keys = span_keys(snippets.ids if by_spelling else skeleton_rows(words, snippets), masks[found, None])[:, 0]
     types = by_first_occurrence(keys)[1]
     is_first = np.isin(np.arange(len(found)), first_of_each_passage(snippets)[0])
-    confidences, by_type = _confidences(words, snippets, types, chances[found], is_first), np.argsort(types, kind="stable")
+    confidences, by_type = (
+        _confidences(words, snippets, types, chances[found], is_first),
+        np.argsort(types, kind="stable"),
+    )
     edges = np.searchsorted(types[by_type], np.arange(len(confidences) + 1))
     for kind in np.argsort(-confidences, kind="stable").tolist():
         yield float(confidences[kind]), found[by_type[edges[kind] : edges[kind + 1]]]
@@ -133,7 +151,10 @@ def _ranked_types(words: Words, snippets: Snippets, masks: Array, chances: Array
 
 def _entry(words: Words, collected: _Collected, masks: Array, rows: Array, as_found: bool) -> tuple[list[str], Row]:
     """A type's pattern, and what its snippets tell."""
-    some, chosen = collected.snippets.where(rows[:_OCCURRENCES_FOR_A_FORM]), cells(masks[rows[:_OCCURRENCES_FOR_A_FORM]])
+    some, chosen = (
+        collected.snippets.where(rows[:_OCCURRENCES_FOR_A_FORM]),
+        cells(masks[rows[:_OCCURRENCES_FOR_A_FORM]]),
+    )
     forms = [words.vocabulary.words(ids[wanted]) for ids, wanted in zip(some.ids, chosen, strict=True)]
     markers = [words.language.markers[at].words for at in np.unique(collected.snippets.markers[rows])]
     entry = {"marked": len(rows), "variants": Counter(map(join_tokens, forms)), "markers": markers}
@@ -170,15 +191,22 @@ def mine_idioms(
         delimiter = choose_method(method, words, counter, known, (quotes_delim, quotes_ident), threads)
         collected = _collect(source, SnippetCutter(words, method != "paper"), threads)
         masks, chances = delimiter.delimit(collected.snippets)
-        patterns, entries, is_paper = [], [], method == "paper"
-        for confidence, rows in tracked("Writing entries", _ranked_types(words, collected.snippets, masks, chances, is_paper), limit, "idioms"):
+        patterns, entries, is_paper = [], list[Row](), method == "paper"
+        for confidence, rows in tracked(
+            "Writing entries", _ranked_types(words, collected.snippets, masks, chances, is_paper), limit, "idioms"
+        ):
             if confidence < min_confidence or len(entries) == limit:
                 break
             pattern, entry = _entry(words, collected, masks, rows, is_paper)
             skeleton = hidden.skeleton_of(pattern) if known or hidden.entries else ()
             if skeleton not in hidden.skeletons and join_tokens(pattern) not in hidden.entries:
-                entry |= {"confidence": round(confidence, 3), "examples": _examples(collected, rows.tolist(), chances, examples)}
-                entries.append(entry | (dict(zip(LEXICON_COLUMNS, known.nearest(skeleton), strict=True)) if known else {}))
+                entry |= {
+                    "confidence": round(confidence, 3),
+                    "examples": _examples(collected, rows.tolist(), chances, examples),
+                }
+                entries.append(
+                    entry | (dict(zip(LEXICON_COLUMNS, known.nearest(skeleton), strict=True)) if known else {})
+                )
                 patterns.append(pattern)
         usages = _count_usage(source, words, patterns, is_paper, threads) if patterns else []
     listed: dict[str, Row] = {}
@@ -186,7 +214,11 @@ def mine_idioms(
         unmarked = [form for form, _ in usage.variants.most_common()]
         entry["idiom"] = join_tokens(pattern) if is_paper else citation_form(words, pattern, unmarked)
         entry["variants"] = [form for form, _ in (usage.variants + entry["variants"]).most_common(_SHOWN_VARIANTS)]
-        entry |= {"quoted": usage.quoted, "total": max(usage.total, entry["marked"]), "documents": max(usage.documents, 1)}
+        entry |= {
+            "quoted": usage.quoted,
+            "total": max(usage.total, entry["marked"]),
+            "documents": max(usage.documents, 1),
+        }
         listed.setdefault(entry["idiom"], {column: entry[column] for column in mined_columns(bool(known))})
     return [row for idiom, row in listed.items() if idiom not in hidden.entries]
 

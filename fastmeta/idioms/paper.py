@@ -50,7 +50,9 @@ class PaperMethod:
         asked = [paths_under(ids, (lefts | rights[:, -1:]) * (np.arange(REACH + 1) <= most_left[:, None]))]
         asked.append(paths_under(ids, np.broadcast_to(1 << np.arange(WINDOW), ids.shape)))
         if self.quotes_delim:
-            possible = (np.arange(REACH + 1) <= most_left[:, None])[:, :, None] & (np.arange(REACH + 1) <= most_right[:, None])[:, None]
+            possible = (np.arange(REACH + 1) <= most_left[:, None])[:, :, None] & (
+                np.arange(REACH + 1) <= most_right[:, None]
+            )[:, None]
             spans = (lefts[:, :, None] | rights[:, None]) * possible
             asked.append(paths_under(*self._in_quotes(ids, spans.reshape(len(ids), -1))))
         (phrases, tokens), (singles, _), *quoted = self.counter.count(*asked)
@@ -90,7 +92,7 @@ class PaperMethod:
         marker, inner = (1 << LONGEST_MARKER) - 1 << SIDE + 1, 1 << SIDE + LONGEST_MARKER + 1
         phrase = (masks & (1 << SIDE) - 1) << 1 | masks >> SIDE << SIDE + LONGEST_MARKER + 2 | 1 << rows.shape[1] - 1
         paths = paths_under(rows, (phrase[:, None] | np.array([1, inner, inner | marker])) * (masks > 0)[:, None])
-        return final_counts(paths, self.counter.count(paths)[0].counts).reshape(-1, 3).any(1)
+        return final_counts(paths, self.counter.count(paths)[0].counts).reshape(-1, 3).sum(1) > 0
 
     def delimit(self, snippets: Snippets) -> tuple[Array, Array]:
         """Each snippet's idiom as a mask (0 for none), and the probability that it is right, here a constant."""

@@ -1,4 +1,4 @@
-"""The default method. Form shortlists spans, counts score them, and a lexicon and the other snippets have the last word."""
+"""The default method: form shortlists spans, counts score them, and a lexicon and other snippets settle it."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from ..kernels import spans as kernels
 from ..kernels.chooser import Network, new_choice
 from ..kernels.jit import Array
 from ..kernels.word_kinds import CONTENT
-from ..ngrams.phrase_counts import PhraseCounter, StreamCounter
+from ..ngrams.phrase_counts import PhraseCounter
 from ..support.folders import SavedFolder
 from ..support.threads import map_slices, single_threaded_blas, slices
 from .evidence import Questions, column_of, skeleton_rows
@@ -110,7 +110,9 @@ def _lexicon_columns(words: Words, snippets: Snippets, spans: Array, keys: Array
     for column in range(kernels.WINDOW):
         linked |= (partners[:, column, None] & ~(1 << column)) * (spans >> column & 1)
     is_known = masks_of(partners > 0)[:, None]
-    supported, alone, missing = (np.bitwise_count(mask).clip(0, 3) for mask in (spans & linked, spans & content & ~linked, linked & ~spans))
+    supported, alone, missing = (
+        np.bitwise_count(mask).clip(0, 3) for mask in (spans & linked, spans & content & ~linked, linked & ~spans)
+    )
     return [
         listed, exact, exact * np.log(np.bitwise_count(spans) + 1e-3), partial & ~listed, inside, around,
         exact.any(1, keepdims=True) & ~listed, supported, alone, missing, (supported > 0) & (alone == 0),
@@ -126,7 +128,17 @@ def final_inputs(
     lengths = np.bitwise_count(spans)
     gapped = lengths <= column_of(spans) - column_of(spans & -spans)
     capitals = np.take_along_axis(snippets.capitals, column_of(spans), 1)
-    columns = [scores, form_scores.clip(-12), np.ones_like(scores), votes, votes > 0.1, entropy, np.log(lengths + 1e-3), gapped, capitals]
+    columns = [
+        scores,
+        form_scores.clip(-12),
+        np.ones_like(scores),
+        votes,
+        votes > 0.1,
+        entropy,
+        np.log(lengths + 1e-3),
+        gapped,
+        capitals,
+    ]
     if lexicon:
         columns += _lexicon_columns(words, snippets, spans, keys, lexicon)
     return np.stack(columns, 2, dtype=np.float32, casting="unsafe")
@@ -155,7 +167,7 @@ class Ranker:
 
     def _count_scores(self, weights: Weights, snippets: Snippets, spans: Array, form_scores: Array) -> Array:
         questions = Questions(self.words, snippets, spans)
-        evidence = questions.features(*questions.ask(self.counter, isinstance(self.counter, StreamCounter), self.background))
+        evidence = questions.features(questions.ask(self.counter).plus(questions.ask(self.background, True)))
         with single_threaded_blas():
             inputs = scorer_inputs(evidence, form_scores).reshape(spans.size, -1)
             return (np.maximum(inputs @ weights.hidden, 0) @ weights.output).reshape(spans.shape)
@@ -174,7 +186,9 @@ class Ranker:
                 self.words, snippets.where(part), spans[part], scores[part], form_scores[part],
                 tuple(column[part] for column in peers), self.lexicon,
             )  # fmt: skip
-            scores[part] = probabilities((inputs * (weights.final_with_lexicon if self.lexicon else weights.final)).sum(2), spans[part])
+            scores[part] = probabilities(
+                (inputs * (weights.final_with_lexicon if self.lexicon else weights.final)).sum(2), spans[part]
+            )
         best = scores.argmax(1)
         chances = scores[np.arange(len(best)), best]
         return (spans[np.arange(len(best)), best] * (chances >= LEAST_PROBABILITY))[passages], chances[passages]

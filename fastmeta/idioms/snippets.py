@@ -66,7 +66,9 @@ class SnippetCutter:
         lead, follower = (block.chunk.text[block.starts[tokens] + at].astype(np.int32) for at in (0, 1))
         points = np.where(lead < 0x80, lead, np.where(lead < 0xE0, (lead & 31) << 6 | follower & 63, 0))
         capitals = (character_classes()[points] == UPPER) & inside
-        return Snippets(marks.markers.astype(np.int16), marker_ids, block.ids[tokens].astype(np.int32), tags, capitals), tokens
+        return Snippets(
+            marks.markers.astype(np.int16), marker_ids, block.ids[tokens].astype(np.int32), tags, capitals
+        ), tokens
 
     def cut_texts(self, texts: Sequence[str]) -> tuple[Snippets, Array, Array]:
         """One snippet for each text with a marker: the most reliable, then the most central.

@@ -88,7 +88,9 @@ class Transfer(Associator):
         owned = share**0.7 * np.sqrt(self._own_use @ neighbours)
         if model.has_topics:
             topical = (model.topic_vectors @ model.topic_vectors[source])[model.topic_rows]
-            owned = owned * sigmoid((topical - 0.15) * 8) + 0.2 * np.maximum(topical - 0.5, 0) * (model.relations < NMOD)
+            owned = owned * sigmoid((topical - 0.15) * 8) + 0.2 * np.maximum(topical - 0.5, 0) * (
+                model.relations < NMOD
+            )
         if headed := self._headed.get(model.nouns[source]):
             owned[headed] += 0.6 * model.feature_totals[headed] / model.feature_totals[headed].max()
         return owned
@@ -152,7 +154,13 @@ def find_associations(
     for source in map(model.require_noun, [nouns] if isinstance(nouns, str) else nouns):
         for rank, target in enumerate(associator.targets(source, top), 1):
             names = [model.nouns[noun] for noun in target.nouns]
-            values = model.nouns[source], rank, mapping_name(names[0], model.nouns[source]), float(f"{target.score:.3g}"), names
+            values = (
+                model.nouns[source],
+                rank,
+                mapping_name(names[0], model.nouns[source]),
+                float(f"{target.score:.3g}"),
+                names,
+            )
             rows.append(dict(zip(COLUMNS, values, strict=True)))
             if features:
                 rows[-1]["features"] = list(map(model.feature_name, associator.features(source, target)[:features]))

@@ -55,7 +55,13 @@ def learn_axes(grammar: Array, topics: Array, seeds: list[list[int]]) -> tuple[A
     concrete, abstract, actors = seeds
     if min(len(concrete), len(abstract)) < _LEAST_SEEDS:
         return None
-    first = sum(weight * _standard(v @ (v[concrete].mean(0) - v[abstract].mean(0))) for v, weight in ((grammar, 1), (topics, 0.5)))
+    first = np.sum(
+        [
+            weight * _standard(v @ (v[concrete].mean(0) - v[abstract].mean(0)))
+            for v, weight in ((grammar, 1), (topics, 0.5))
+        ],
+        0,
+    )
     # The seeds' verdict on the frequent nouns then teaches a better boundary.
     both = np.hstack([grammar, topics, np.ones((len(grammar), 1), np.float32)])
     concreteness = _standard(both @ ridge(both[:_RELIABLE_NOUNS], np.tanh(2 * _standard(first))[:_RELIABLE_NOUNS], 3))
@@ -66,21 +72,36 @@ def learn_axes(grammar: Array, topics: Array, seeds: list[list[int]]) -> tuple[A
 def learn_vividness(model: Model, seeds: Seeds) -> Array:
     """For each feature, from about −1 to 1, how far its word is like the vivid seeds rather than the plain ones."""
     members, firsts = members_of(model.words), np.unique(model.words, return_index=True)[1]
-    heads, relations = np.array([model.predicates[first].partition(" ")[0] for first in firsts]), model.relations[firsts]
+    heads, relations = (
+        np.array([model.predicates[first].partition(" ")[0] for first in firsts]),
+        model.relations[firsts],
+    )
     typical, literal = (share_of_rows(members @ weights) for weights in (model.typical_nouns, model.literal_nouns))
     counts, rates = model.counts, model.noun_totals / model.noun_totals.sum()
-    surprise = model.with_values(counts.data * np.log(counts.data / model.feature_totals[model.entry_features] / rates[counts.indices]))
+    surprise = model.with_values(
+        counts.data * np.log(counts.data / model.feature_totals[model.entry_features] / rates[counts.indices])
+    )
     choosiness = np.minimum(members @ surprise.sum(1) / (members @ counts.sum(1) + 1e-9), 3)
-    by_use = np.column_stack([
-        model.topic_vectors[model.topic_rows[firsts]], *(unit_rows(weights @ model.grammar_vectors) for weights in (typical, literal)),
-        literal @ model.concreteness, choosiness / 2,
-    ]).astype(np.float32)  # fmt: skip
+    by_use = np.column_stack(
+        [
+            model.topic_vectors[model.topic_rows[firsts]],
+            *(unit_rows(weights @ model.grammar_vectors) for weights in (typical, literal)),
+            literal @ model.concreteness,
+            choosiness / 2,
+        ]
+    ).astype(np.float32)
     nouns = np.array([model.noun_index.get(head, -1) for head in heads.tolist()])
     as_noun = np.column_stack([model.vectors[nouns], model.concreteness[nouns] / 3])
     vividness = np.full(len(firsts), -1, np.float32)
-    kinds = ("verbs", relations <= IOBJ, by_use), ("adjectives", relations == AMOD, by_use), ("nouns", (relations >= NMOD) & (nouns >= 0), as_noun)
+    kinds = (
+        ("verbs", relations <= IOBJ, by_use),
+        ("adjectives", relations == AMOD, by_use),
+        ("nouns", (relations >= NMOD) & (nouns >= 0), as_noun),
+    )
     for kind, rows, inputs in kinds:
-        vivid, plain = (np.isin(heads, fold_word(str(lists.get(kind, ""))).split()) & rows for lists in (seeds.vivid, seeds.plain))
+        vivid, plain = (
+            np.isin(heads, fold_word(str(lists.get(kind, ""))).split()) & rows for lists in (seeds.vivid, seeds.plain)
+        )
         taught = np.flatnonzero(vivid | plain)
         taught = taught[np.unique(heads[taught], return_index=True)[1]]
         if vivid.any() and plain.any():

@@ -41,11 +41,17 @@ def read_domains(source: Domains | None) -> list[Domain]:
         if not lists:
             raise FastmetaError(f"{display_name(source)}: holds no domains")
     else:
-        lists = {name.upper(): _words(words) if isinstance(words, str) else list(words) for name, words in (source or {}).items()}
+        lists = {
+            name.upper(): _words(words) if isinstance(words, str) else list(words)
+            for name, words in (source or {}).items()
+        }
     return [Domain(name, [fold_word(word) for word in words]) for name, words in lists.items()]
 
 
 def chosen_domains(names: str | Sequence[str], domains: list[Domain]) -> list[Domain]:
     """Each name is that of a domain, or else a domain of one word."""
     known = {domain.name: domain for domain in domains}
-    return [known.get(name.upper(), Domain(name.upper(), [fold_word(name)])) for name in ([names] if isinstance(names, str) else names)]
+    return [
+        known.get(name.upper(), Domain(name.upper(), [fold_word(name)]))
+        for name in ([names] if isinstance(names, str) else names)
+    ]

@@ -26,7 +26,10 @@ from .paper import load_wordnet
 from .scoring import PAIR_COLUMNS, THRESHOLD, Scorer
 
 COLUMNS = ("data", "method", "measure", "value", "cases")
-_VERDICTS = {**dict.fromkeys(["1", "1.0", "y", "yes", "true"], True), **dict.fromkeys(["0", "0.0", "n", "no", "false"], False)}
+_VERDICTS = {
+    **dict.fromkeys(["1", "1.0", "y", "yes", "true"], True),
+    **dict.fromkeys(["0", "0.0", "n", "no", "false"], False),
+}
 Measure = tuple[str, float, int]
 
 
@@ -43,11 +46,20 @@ def _classification(given: Array, labels: Array) -> Iterator[Measure]:
 
 def _mapping_measures(associator: Associator, path: StrPath, frames: StrPath | None) -> Iterator[Measure]:
     model = associator.model
-    units = {row["frame"].lower(): row["lexical_units"].split("|") for _, row in read_table(frames, ["frame", "lexical_units"])} if frames else {}
+    units = (
+        {
+            row["frame"].lower(): row["lexical_units"].split("|")
+            for _, row in read_table(frames, ["frame", "lexical_units"])
+        }
+        if frames
+        else {}
+    )
 
     def nouns_of(name: str, limit: int) -> tuple[int, ...]:
         words = [unit.removesuffix(".n") for unit in units.get(name.lower(), [])] + name.split(",")
-        return tuple(sorted({noun for word in words if "." not in word and 0 <= (noun := model.find_noun(word.strip())) < limit}))
+        return tuple(
+            sorted({noun for word in words if "." not in word and 0 <= (noun := model.find_noun(word.strip())) < limit})
+        )
 
     rows = read_table(path, ["source", "target"])
     named = {(nouns_of(row["source"], len(model.nouns)), nouns_of(row["target"], model.graph_size)) for _, row in rows}
@@ -57,7 +69,10 @@ def _mapping_measures(associator: Associator, path: StrPath, frames: StrPath | N
     scores, found = {}, {}
     for noun in {noun for source in sources for noun in source}:
         own = associator.noun_scores(noun)
-        scores[noun], found[noun] = own / (own.sum() + 1e-30), {n for target in associator.targets(noun, TOP) for n in target.nouns.tolist()}
+        scores[noun], found[noun] = (
+            own / (own.sum() + 1e-30),
+            {n for target in associator.targets(noun, TOP) for n in target.nouns.tolist()},
+        )
     ranks = rankdata([np.sum([scores[noun] for noun in source], 0) for source in sources], axis=1)
     shares = []
     for source, target in mappings:
@@ -66,7 +81,11 @@ def _mapping_measures(associator: Associator, path: StrPath, frames: StrPath | N
         shares.append(((theirs < own_rank).sum() + ((theirs == own_rank).sum() - 1) / 2) / max(len(sources) - 1, 1))
     if len(sources) > 1:
         yield "specificity", float(np.mean(shares)), len(mappings)
-    yield "mapping recall", float(np.mean([any(found[noun].intersection(target) for noun in source) for source, target in mappings])), len(mappings)
+    yield (
+        "mapping recall",
+        float(np.mean([any(found[noun].intersection(target) for noun in source) for source, target in mappings])),
+        len(mappings),
+    )
 
 
 def _feature_recall(associator: Associator, path: StrPath) -> Iterator[Measure]:
@@ -104,7 +123,10 @@ def _verb_measures(label: _PairLabeller, path: StrPath, parser: StrPath, threads
     """A verb is metaphorical if any of its pairs is, and literal if it has no noun."""
     rows, parse, offsets = list(read_table(path, ["sentence", "position", "label"])), Parser(parser), []
     for place, row in rows:
-        words, position = list(re.finditer(r"\S+", row["sentence"])), int(parse_number(row["position"], place, "position", True))
+        words, position = (
+            list(re.finditer(r"\S+", row["sentence"])),
+            int(parse_number(row["position"], place, "position", True)),
+        )
         if position >= len(words):
             raise FastmetaError(f"{place}: the position is beyond the sentence")
         offsets.append(words[position].start())
@@ -113,8 +135,16 @@ def _verb_measures(label: _PairLabeller, path: StrPath, parser: StrPath, threads
         found = parse(block)
         found = found.where((found.relations <= IOBJ) & ~found.is_name)
         lines, starts = block.chunk.places(found.predicate_spans[:, 0])
-        words = parse.lemmas.words(found.nouns), [RELATIONS[code] for code in found.relations], parse.lemmas.words(found.predicates)
-        return [(line - 1, dict(zip(PAIR_COLUMNS, pair, strict=True))) for line, start, *pair in zip(lines, starts, *words, strict=True) if offsets[line - 1] == start]
+        words = (
+            parse.lemmas.words(found.nouns),
+            [RELATIONS[code] for code in found.relations],
+            parse.lemmas.words(found.predicates),
+        )
+        return [
+            (line - 1, dict(zip(PAIR_COLUMNS, pair, strict=True)))
+            for line, start, *pair in zip(lines, starts, *words, strict=True)
+            if offsets[line - 1] == start
+        ]
 
     sentences = Corpus({"text": row["sentence"]} for _, row in rows)
     pairs = [pair for part in sentences.map(pairs_of, parse.vocabulary, threads, "Parsing") for pair in part]
@@ -127,7 +157,9 @@ def _judgement_measures(path: StrPath) -> Iterator[Measure]:
     """Precision averaged over the judges, and Siegel & Castellan's kappa. Unfilled rows and columns are left out."""
     rows = list(read_table(path, ["judge_1"]))
     judges = sorted({column for _, row in rows for column, cell in row.items() if column.startswith("judge_") and cell})
-    votes = np.array([[_verdict(row[judge], place) for judge in judges] for place, row in rows if all(map(row.get, judges))])
+    votes = np.array(
+        [[_verdict(row[judge], place) for judge in judges] for place, row in rows if all(map(row.get, judges))]
+    )
     if not votes.size:
         raise FastmetaError(f"{path}: no row has been judged; write 1 or 0 under each judge")
     yield "precision", votes.mean(), len(votes)
@@ -140,7 +172,10 @@ def _judgement_measures(path: StrPath) -> Iterator[Measure]:
 def judging_sheet(table: StrPath, size: int, *, judges: int = 2, seed: int = 0) -> list[Row]:
     """A random sample of findings or associations, without their scores, with an empty column for each judge."""
     shown = ("id", "mapping", "targets", "expression", "sentence")
-    rows = [{column: row[column] for column in shown if column in row} for _, row in sample_in_order(read_table(table, ["mapping"]), size, seed)]
+    rows = [
+        {column: row[column] for column in shown if column in row}
+        for _, row in sample_in_order(read_table(table, ["mapping"]), size, seed)
+    ]
     if not rows:
         raise FastmetaError(f"{table}: the table has no rows")
     blanks = {f"judge_{number + 1}": "" for number in range(judges)}
@@ -171,8 +206,10 @@ def evaluate_metaphors(
     """Measure each of the methods (by default, all that are installed) on each of the files given."""
     if not (mappings or features or pairs or verbs or judgements):
         raise FastmetaError("give at least one of --mappings, --features, --pairs, --verbs and --judgements")
-    results: list[tuple[StrPath, str, Iterator[Measure]]] = [(judgements, "", _judgement_measures(judgements))] if judgements else []
-    for method in methods or _installed_methods():
+    results: list[tuple[StrPath, str, Iterator[Measure]]] = (
+        [(judgements, "", _judgement_measures(judgements))] if judgements else []
+    )
+    for method in (methods or _installed_methods()) if mappings or features or pairs or verbs else ():
         if mappings or features:
             associator = make_associator(load_model(model), method)
             results += [(mappings, method, _mapping_measures(associator, mappings, frames))] if mappings else []

@@ -32,9 +32,25 @@ from .scoring import NAMED_TARGET
 from .summary import Summary
 
 COLUMNS = (
-    "id", "reject", "mapping", "source", "target", "expression", "score", "sentence", "noun", "relation", "predicate",
-    "evidence", "literal", "noun_start", "noun_end", "predicate_start", "predicate_end", "document",
-)  # fmt: skip
+    "id",
+    "reject",
+    "mapping",
+    "source",
+    "target",
+    "expression",
+    "score",
+    "sentence",
+    "noun",
+    "relation",
+    "predicate",
+    "evidence",
+    "literal",
+    "noun_start",
+    "noun_end",
+    "predicate_start",
+    "predicate_end",
+    "document",
+)
 MIN_SCORE = 0.8
 # Where the user has named a source or a target, fewer pairs are literal to begin with.
 FOCUSED_MIN_SCORE = 0.65
@@ -64,10 +80,15 @@ class _Lemmas:
 
     def __init__(self, parse: Parser, model: Model, targets: list[Domain]) -> None:
         self.phrases = {
-            form: domain.name for domain in reversed(targets) for word in domain.words for form in (word, *model.base_forms(word))
+            form: domain.name
+            for domain in reversed(targets)
+            for word in domain.words
+            for form in (word, *model.base_forms(word))
         }
         heads = {phrase.replace("-", " ").rpartition(" ")[2] for phrase in self.phrases} | set(self.phrases)
-        nouns, predicates, wanted = (parse.lemmas.ids(words) for words in (model.nouns, model.predicates, sorted(heads)))
+        nouns, predicates, wanted = (
+            parse.lemmas.ids(words) for words in (model.nouns, model.predicates, sorted(heads))
+        )
         table = np.full((len(parse.lemmas) + 1, len(RELATIONS) + 2), -1, np.int32)
         table[predicates, model.relations] = np.arange(len(predicates))
         table[nouns, -2], table[wanted, -1] = np.arange(len(nouns)), 1
@@ -84,7 +105,9 @@ class _Lemmas:
     def target_of(self, lemma: str, before: str) -> str | None:
         """The target that a noun names, alone or with the words before it."""
         text = " ".join(f" {fold_word(before[-80:])}{lemma}".split())
-        return self.phrases.get(lemma) or next((name for phrase, name in self.phrases.items() if f" {text}".endswith(f" {phrase}")), None)
+        return self.phrases.get(lemma) or next(
+            (name for phrase, name in self.phrases.items() if f" {text}".endswith(f" {phrase}")), None
+        )
 
 
 @dataclass
@@ -112,7 +135,11 @@ class Findings:
     @cached_property
     def _root_length(self) -> int:
         """Ids leave out the folder that all files share, so that they survive a move."""
-        return len(os.path.commonprefix([os.path.join(os.path.dirname(file), "") for file in self.corpus.files]).rpartition(os.sep)[0])
+        return len(
+            os.path.commonprefix([os.path.join(os.path.dirname(file), "") for file in self.corpus.files]).rpartition(
+                os.sep
+            )[0]
+        )
 
     def _find(self, block: Block) -> _Found:
         instances = self.parse(block)
@@ -123,7 +150,9 @@ class Findings:
         targets, sources = self._target_names[nouns[rows]], self.judge.names[verdicts.sources]
         wanted, is_named = np.flatnonzero(is_wanted[rows]), np.zeros(len(rows), bool)
         befores = block.chunk.texts(instances.sentence_spans[rows[wanted], 0], instances.noun_spans[rows[wanted], 0])
-        for at, lemma, before in zip(wanted, self.parse.lemmas.words(instances.nouns[rows[wanted]]), befores, strict=True):
+        for at, lemma, before in zip(
+            wanted, self.parse.lemmas.words(instances.nouns[rows[wanted]]), befores, strict=True
+        ):
             if name := self._lemmas.target_of(lemma, before):
                 targets[at], is_named[at] = name, True
         kept = is_named if self.targets else (targets != "")
@@ -131,32 +160,57 @@ class Findings:
             kept &= is_named | (verdicts.sources > len(self.model.nouns))
         kept &= sources != targets
         rows = rows[kept]
-        return _Found(instances.where(rows), nouns[rows], features[rows], verdicts.scores[kept], sources[kept].tolist(), targets[kept].tolist())
+        return _Found(
+            instances.where(rows),
+            nouns[rows],
+            features[rows],
+            verdicts.scores[kept],
+            sources[kept].tolist(),
+            targets[kept].tolist(),
+        )
 
     def _rows(self, block: Block) -> list[Row]:
         found, chunk = self._find(block), block.chunk
         instances, features = found.instances, found.features.tolist()
-        starts, spans = instances.sentence_spans[:, 0].copy(), np.hstack([instances.noun_spans, instances.predicate_spans])
+        starts, spans = (
+            instances.sentence_spans[:, 0].copy(),
+            np.hstack([instances.noun_spans, instances.predicate_spans]),
+        )
         offsets = [character_counts(chunk.text, starts, column.copy()) for column in spans.T]
         for feature in set(features) - self._evidence.keys():
             self._evidence[feature] = self.judge.evidence(feature)
         rows = located_rows(
-            self.corpus, block, starts, self.corpus.fields, id=[""] * len(starts), reject=[""] * len(starts),
-            mapping=list(map(mapping_name, found.targets, found.sources)), source=found.sources, target=found.targets,
-            expression=chunk.texts(spans.min(1, initial=len(chunk.text)), spans.max(1, initial=0)), score=found.scores,
-            sentence=chunk.texts(starts, instances.sentence_spans[:, 1]), noun=self.parse.lemmas.words(instances.nouns),
-            relation=np.array(RELATIONS)[instances.relations], predicate=self.parse.lemmas.words(instances.predicates),
-            evidence=[self._evidence[feature].copy() for feature in features], literal=self.judge.stand_ins(found.nouns, found.features),
-            **dict(zip(COLUMNS[-5:-1], offsets, strict=True)), document=block.documents(starts) & (1 << 40) - 1,
-        )  # fmt: skip
+            self.corpus,
+            block,
+            starts,
+            self.corpus.fields,
+            id=[""] * len(starts),
+            reject=[""] * len(starts),
+            mapping=list(map(mapping_name, found.targets, found.sources)),
+            source=found.sources,
+            target=found.targets,
+            expression=chunk.texts(spans.min(1, initial=len(chunk.text)), spans.max(1, initial=0)),
+            score=found.scores,
+            sentence=chunk.texts(starts, instances.sentence_spans[:, 1]),
+            noun=self.parse.lemmas.words(instances.nouns),
+            relation=np.array(RELATIONS)[instances.relations],
+            predicate=self.parse.lemmas.words(instances.predicates),
+            evidence=[self._evidence[feature].copy() for feature in features],
+            literal=self.judge.stand_ins(found.nouns, found.features),
+            **dict(zip(COLUMNS[-5:-1], offsets, strict=True)),
+            document=block.documents(starts) & (1 << 40) - 1,
+        )
         name = chunk.file[self._root_length :].lstrip(os.sep).replace(os.sep, "/")
         for row in rows:
-            place = f"{name} {row['line']} {row['offset'] + row['noun_start']} {row['noun']} {row['relation']} {row['predicate']}"
+            at = row["offset"] + row["noun_start"]
+            place = f"{name} {row['line']} {at} {row['noun']} {row['relation']} {row['predicate']}"
             row["id"] = "m" + blake2b(place.encode(), digest_size=7).hexdigest()
         return rows
 
     def __iter__(self) -> Iterator[Row]:
-        return chain.from_iterable(self.corpus.map(self._rows, self.parse.vocabulary, self.threads, "Finding metaphors"))
+        return chain.from_iterable(
+            self.corpus.map(self._rows, self.parse.vocabulary, self.threads, "Finding metaphors")
+        )
 
     def summary(self, by: str | None = None) -> list[Row]:
         """Mappings by frequency, split `by` "file" or a metadata field."""

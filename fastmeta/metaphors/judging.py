@@ -37,7 +37,10 @@ class Judge:
         self.model, self.scorer, self._min_score, self._is_open = model, Scorer(model), min_score, not sources
         self._literal = np.full((len(model.predicates), _SOURCES_EACH), _NOT_YET)
         self._is_general = np.zeros(len(model.predicates), bool)
-        self.names = np.array([*(noun.upper() for noun in model.nouns), GENERAL_SOURCE, *(domain.name for domain in sources or domains)], object)
+        self.names = np.array(
+            [*(noun.upper() for noun in model.nouns), GENERAL_SOURCE, *(domain.name for domain in sources or domains)],
+            object,
+        )
         self._owners, strongest = np.full(len(model.predicates), -1), np.zeros(len(model.predicates))
         self._members = np.zeros((len(sources or domains) + 1, len(model.nouns)), bool)
         for number, domain in enumerate(sources or domains):
@@ -55,7 +58,9 @@ class Judge:
             merits = own**0.3 * with_kin * np.exp(2 * SIMILARITY_STEP * model.literal_fit[entries])
             merits *= model.noun_totals[nouns] ** 0.2 * sigmoid(2 * (model.concreteness[nouns] - 0.5))
             best = np.argsort(-merits, kind="stable")[:_SOURCES_EACH]
-            self._is_general[feature] = model.relations[feature] == OBJ and with_kin[best[:1]].sum() < _LEAST_DOMAIN_SHARE
+            self._is_general[feature] = (
+                model.relations[feature] == OBJ and with_kin[best[:1]].sum() < _LEAST_DOMAIN_SHARE
+            )
             self._literal[feature] = np.pad(nouns[best], (0, _SOURCES_EACH - len(best)), constant_values=-1)
         return self._literal[features]
 

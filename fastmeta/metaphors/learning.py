@@ -72,19 +72,35 @@ def _select(table: RelationTable, wanted: int) -> tuple[list[str], list[str], Ar
     matrix = sparse.csr_array((counts.astype(np.float32), (features, nouns)), (len(keys), len(words)))[:, chosen]
     matrix.eliminate_zeros()
     kept = np.flatnonzero(np.diff(matrix.indptr))
-    return [words[at] for at in chosen], [words[at] for at in keys[kept] // 8], (keys[kept] % 8).astype(np.uint8), matrix[kept].sorted_indices()
+    return (
+        [words[at] for at in chosen],
+        [words[at] for at in keys[kept] // 8],
+        (keys[kept] % 8).astype(np.uint8),
+        matrix[kept].sorted_indices(),
+    )
 
 
 def _weighted(counts: Any, power: float) -> Any:
     """Nouns×features, weighed by PMI, which gives cleaner clusters than the counts do."""
     weighted = counts.copy()
-    weighted.data = positive_pmi(counts, counts.sum(1), counts.sum(0)) * np.log1p(counts.data) ** power + np.float32(1e-6)
+    weighted.data = positive_pmi(counts, counts.sum(1), counts.sum(0)) * np.log1p(counts.data) ** power + np.float32(
+        1e-6
+    )
     return weighted.T.tocsr()
 
 
-def _topics(sample: TopicSample, lemmas: Vocabulary, nouns: list[str], predicates: list[str], relations: Array, threads: int | None) -> tuple[Array, Array]:
+def _topics(
+    sample: TopicSample,
+    lemmas: Vocabulary,
+    nouns: list[str],
+    predicates: list[str],
+    relations: Array,
+    threads: int | None,
+) -> tuple[Array, Array]:
     """Vectors for the nouns and then the verbs and adjectives, and each feature's row among them."""
-    words = dict.fromkeys(nouns + [word for word, relation in zip(predicates, relations, strict=True) if relation <= AMOD])
+    words = dict.fromkeys(
+        nouns + [word for word, relation in zip(predicates, relations, strict=True) if relation <= AMOD]
+    )
     rows = {word: at for at, word in enumerate(words)}
     vectors = sample.vectors(lemmas.ids(list(words)), threads)
     heads = [rows.get(predicate.partition(" ")[0], len(rows)) for predicate in predicates]
@@ -118,8 +134,12 @@ def _stand_ins(model: Model, threads: int | None) -> Array:
         common = features[np.argsort(-model.feature_totals[features], kind="stable")[:1500]]
         others, size = abstract[common].T.tocsr(), min(STAND_INS, len(common))
 
-        def fill(part: slice, features: Array = features, common: Array = common, others: Any = others, size: int = size) -> None:
-            likeness = (abstract[features[part]] @ others).toarray() * (vivid[common] < np.minimum(vivid[features[part], None], 0.1))
+        def fill(
+            part: slice, features: Array = features, common: Array = common, others: Any = others, size: int = size
+        ) -> None:
+            likeness = (abstract[features[part]] @ others).toarray() * (
+                vivid[common] < np.minimum(vivid[features[part], None], 0.1)
+            )
             likeness *= features[part, None] != common
             columns, distances = smallest((1 - likeness).clip(0).astype(np.float32), size)
             found[features[part], :size] = np.where(distances < 0.95, common[columns], -1)
@@ -151,7 +171,8 @@ def learn_metaphors(
         table, sample = _read(corpus, parser, threads)
         names, predicates, relations, counts = _select(table, max(nouns, _KNOWN_NOUNS))
         total, size = int(counts.sum(dtype=np.float64)), min(nouns, len(names))
-        problem = f"{corpus.name}: too little text for a useful graph ({total:,} relations of {len(names):,} nouns; about {_USEFUL_RELATIONS:,} are needed); the ready model needs no learning"
+        problem = f"{corpus.name}: too little text for a useful graph ({total:,} relations of {len(names):,} nouns, "
+        problem += f"where about {_USEFUL_RELATIONS:,} are needed); the ready model needs no learning"
         if size < _LEAST_NOUNS:
             raise FastmetaError(problem)
         if total < _USEFUL_RELATIONS:
@@ -163,7 +184,10 @@ def learn_metaphors(
             del weighted, table, sample
             axes = learn_axes(grammar, unit_rows(topics[: len(names)].astype(np.float32)), seeds.among(names))
         if axes is None:
-            warnings.warn(f"{corpus.name}: holds too few seed words to learn concreteness, so only --method paper will work; see --lang", stacklevel=2)
+            warnings.warn(
+                f"{corpus.name}: too few seed words to learn concreteness, so only --method paper works; see --lang",
+                stacklevel=2,
+            )
         graph = neighbor_graph(_weighted(counts[relations <= IOBJ][:, :size], 1), threads=threads)
         levels = build_hierarchy(graph, clusters if clusters < size else size * 2 // 5, seed, threads)
         with stage("Describing predicates"):
@@ -172,13 +196,25 @@ def learn_metaphors(
                 counts.data[counts.data < 2] = 0
                 counts.eliminate_zeros()
             nearest = np.append(np.arange(size), nearest_rows(grammar, grammar[:size], threads)[size:]).astype(np.int32)
-            unset = np.zeros(0, np.uint8)
+            concreteness, agency = axes or np.zeros((2, len(names)), np.float32)
             model = Model(
-                names, predicates, relations, counts, *totals, as_bytes(grammar), topics, topic_rows,
-                *(axes or np.zeros((2, len(names)), np.float32)), *[unset] * 4,
-                spectral_classes(graph, size // 10, seed, threads), nearest, np.array([level.owners for level in levels]),
-                [level.links for level in levels], seeds.lemmas,
-            )  # fmt: skip
+                nouns=names,
+                predicates=predicates,
+                relations=relations,
+                counts=counts,
+                noun_totals=totals[0],
+                feature_totals=totals[1],
+                grammar=as_bytes(grammar),
+                topics=topics,
+                topic_rows=topic_rows,
+                concreteness=concreteness,
+                agency=agency,
+                classes=spectral_classes(graph, size // 10, seed, threads),
+                nearest_in_graph=nearest,
+                owners=np.array([level.owners for level in levels]),
+                links=[level.links for level in levels],
+                language=seeds.lemmas,
+            )
             _fit_entries(model, threads)
             model.vividness = learn_vividness(model, seeds)
             model.stand_ins = _stand_ins(model, threads)

@@ -1,6 +1,6 @@
 """A learned model, as it is saved and loaded. docs/formats.md describes the files."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from functools import cache, cached_property
 from typing import Any
@@ -37,8 +37,9 @@ def members_of(labels: Array, size: int | None = None) -> Any:
 
 @dataclass
 class Model:
-    """Nouns go by falling frequency, and the first `graph_size` are in the graph. A feature is a relation and a predicate.
+    """Nouns go by falling frequency, and the first `graph_size` are in the graph.
 
+    A feature is a relation and a predicate.
     The entries of `counts`, a features×nouns matrix, also have `topic_fit` (the cosine of the noun's and the
     predicate's topics) and `literal_fit` (of the noun and the feature's concrete nouns), in SIMILARITY_STEPs.
     """
@@ -54,18 +55,21 @@ class Model:
     topic_rows: Array
     concreteness: Array
     agency: Array
-    topic_fit: Array
-    literal_fit: Array
-    vividness: Array
-    stand_ins: Array
     classes: Array
     nearest_in_graph: Array
     owners: Array
     links: list[Any]
     language: str | None
+    # Learning derives these from the rest.
+    topic_fit: Array = field(default_factory=lambda: np.zeros(0))
+    literal_fit: Array = field(default_factory=lambda: np.zeros(0))
+    vividness: Array = field(default_factory=lambda: np.zeros(0))
+    stand_ins: Array = field(default_factory=lambda: np.zeros(0))
 
     def save(self, folder: FolderWriter) -> None:
-        arrays = {field.name: value for field in fields(self) if isinstance(value := getattr(self, field.name), np.ndarray)}
+        arrays = {
+            each.name: value for each in fields(self) if isinstance(value := getattr(self, each.name), np.ndarray)
+        }
         for name in ("grammar", "topics"):
             folder.write_array(name, arrays.pop(name))
         folder.write_compressed("words", nouns=pack_words(self.nouns), predicates=pack_words(self.predicates), **arrays)
@@ -122,7 +126,9 @@ class Model:
     def require_noun(self, word: str) -> int:
         if (noun := self.find_noun(word)) < 0:
             close = get_close_matches(word.lower(), self.nouns, 1, 0.8)
-            raise FastmetaError(f"the model does not know the noun {word!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
+            raise FastmetaError(
+                f"the model does not know the noun {word!r}" + (f"; did you mean {close[0]!r}?" if close else "")
+            )
         return noun
 
     def clusters(self, level: int) -> Array:
@@ -148,7 +154,9 @@ class Model:
 
     def with_values(self, values: Array) -> Any:
         """A matrix with the entries of `counts`."""
-        return sparse.csr_array((values.astype(np.float32, copy=False), self.counts.indices, self.counts.indptr), self.counts.shape)
+        return sparse.csr_array(
+            (values.astype(np.float32, copy=False), self.counts.indices, self.counts.indptr), self.counts.shape
+        )
 
     @cached_property
     def pmi(self) -> Array:
@@ -176,7 +184,10 @@ class Model:
     @cached_property
     def physical_share(self) -> Array:
         """For each feature, how physical its word's typical nouns are."""
-        sums = (np.bincount(self.words, values) for values in (self.typical_nouns @ self.physicality, self.typical_nouns.sum(1) + 1e-9))
+        sums = (
+            np.bincount(self.words, values)
+            for values in (self.typical_nouns @ self.physicality, self.typical_nouns.sum(1) + 1e-9)
+        )
         return np.divide(*sums)[self.words].astype(np.float32)
 
     @cached_property
@@ -188,7 +199,9 @@ class Model:
     def source_shares(self) -> Any:
         """How far each noun stands for a feature's literal use: typical of it, concrete, and of its topic."""
         fits = sigmoid((self.topic_fit * np.float32(SIMILARITY_STEP) - 0.2) * 10)
-        return share_of_rows(self.with_values(self.association * fits * sigmoid(1.5 * self.concreteness)[self.counts.indices]))
+        return share_of_rows(
+            self.with_values(self.association * fits * sigmoid(1.5 * self.concreteness)[self.counts.indices])
+        )
 
 
 def positive_pmi(counts: Any, feature_totals: Array, noun_totals: Array) -> Array:

@@ -43,13 +43,15 @@ class RandomWalk(Associator):
     @cached_property
     def verb_counts(self) -> Any:
         """Nouns×features, of the paper's three relations."""
-        counts = self.model.with_values(self.model.counts.data * (self.model.relations <= IOBJ)[self.model.entry_features]).T.tocsr()
+        counts = self.model.with_values(
+            self.model.counts.data * (self.model.relations <= IOBJ)[self.model.entry_features]
+        ).T.tocsr()
         counts.eliminate_zeros()
         return counts
 
     @cached_property
     def _preferred(self) -> Array:
-        """Each feature's best classes by Resnik's selectional association, whose divisor does not affect their order."""
+        """Each feature's best classes by Resnik's selectional association, whose divisor leaves their order."""
         by_class = members_of(self.model.classes) @ self.verb_counts[: self.model.graph_size]
         given = share_of_rows(by_class.T).tocoo()
         strength = given.data * np.log(given.data / (by_class.sum(1) / by_class.sum())[given.col])
@@ -81,7 +83,9 @@ class Agglomerative(RandomWalk):
 
         super().__init__(model, level)
         if model.graph_size > _MOST_NOUNS_FOR_WARD:
-            raise FastmetaError(f"--method agg needs every pair of nouns, and takes graphs of up to {_MOST_NOUNS_FOR_WARD:,}")
+            raise FastmetaError(
+                f"--method agg needs every pair of nouns, and takes graphs of up to {_MOST_NOUNS_FOR_WARD:,}"
+            )
         size = model.graph_size
         # One more column keeps rows from being empty.
         shares = share_of_rows(sparse.hstack([self.verb_counts[:size], np.full((size, 1), 1e-6)]))
@@ -119,13 +123,17 @@ class WordNetSisters(RandomWalk):
     def targets(self, source: int, top: int) -> list[Target]:
         senses = self._wordnet.synsets(self.model.nouns[source], "n")[:1]
         literal = {upper for sense in senses for parent in sense.hypernyms() for upper in parent.hypernyms()}
-        sisters = {sister for upper in literal for parent in upper.hypernyms() for sister in parent.hyponyms()} - literal
+        sisters = {
+            sister for upper in literal for parent in upper.hypernyms() for sister in parent.hyponyms()
+        } - literal
         found = []
         for sister in sorted(sisters):
             names = [name for synset in (sister, *sorted(sister.hyponyms())) for name in synset.lemma_names()]
             nouns = [noun for noun in dict.fromkeys(map(self.model.noun_index.get, names)) if noun is not None]
             if nouns := [noun for noun in nouns if noun < self.model.graph_size and noun != source]:
-                found.append(Target(np.array(nouns), float(self.model.noun_totals[nouns].sum() / self.model.noun_totals.sum())))
+                found.append(
+                    Target(np.array(nouns), float(self.model.noun_totals[nouns].sum() / self.model.noun_totals.sum()))
+                )
         return sorted(found, key=lambda target: -target.score)[:top]
 
     def noun_scores(self, source: int) -> Array:

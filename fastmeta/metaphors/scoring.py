@@ -25,15 +25,26 @@ from .model import Model, load_model, members_of, sigmoid, unit_rows
 WEIGHTS = FOLDER / "scorer.json"
 PAIR_COLUMNS = ("noun", "relation", "predicate")
 SIGNALS = (
-    "noun_concreteness", "like_literal", "like_word_literal", "like_typical", "shared_topic", "association",
-    "cluster_association", "physical_nouns", "physical_topic", "contrast", "topic_contrast", "word_frequency", "vividness",
-)  # fmt: skip
+    "noun_concreteness",
+    "like_literal",
+    "like_word_literal",
+    "like_typical",
+    "shared_topic",
+    "association",
+    "cluster_association",
+    "physical_nouns",
+    "physical_topic",
+    "contrast",
+    "topic_contrast",
+    "word_frequency",
+    "vividness",
+)
 THRESHOLD = 0.5
 # Stands for a noun that the model lacks but that the user names as a target, and so takes to be abstract.
 NAMED_TARGET = -2
 _NAMED_TARGET_SIGNALS = {"noun_concreteness": -0.9, "like_literal": 0.1, "like_word_literal": 0.1}
 CLUSTER_LEVEL = 3
-_SUREST = 5.0
+_SUREST, _PLAIN = 5.0, -0.8
 _LEAST_ASSOCIATION = np.array([0.8, 0, 2.2, 0, -0.5, -0.3])
 
 
@@ -42,7 +53,10 @@ class _Centres:
 
     def __init__(self, weights: Any, vectors: Array) -> None:
         self._weights, self._vectors, self._lock = weights, vectors, threading.Lock()
-        self._centres, self._made = np.empty((weights.shape[0], vectors.shape[1]), np.float32), np.zeros(weights.shape[0], bool)
+        self._centres, self._made = (
+            np.empty((weights.shape[0], vectors.shape[1]), np.float32),
+            np.zeros(weights.shape[0], bool),
+        )
 
     def likeness(self, rows: Array, nouns: Array) -> Array:
         with self._lock:
@@ -61,7 +75,9 @@ class Scorer:
         if not model.concreteness.any():
             raise FastmetaError("this model has no concreteness, as its text lacked the seed words; use --method paper")
         self.model, self._clusters = model, model.clusters(CLUSTER_LEVEL)
-        self._literal, self._typical = (_Centres(weights, model.vectors) for weights in (model.literal_nouns, model.typical_nouns))
+        self._literal, self._typical = (
+            _Centres(weights, model.vectors) for weights in (model.literal_nouns, model.typical_nouns)
+        )
         self._word_literal = _Centres(members_of(model.words) @ model.literal_nouns, model.vectors)
         self._word_totals = np.bincount(model.words, model.feature_totals)[model.words]
         self._total, members = model.noun_totals.sum(), members_of(self._clusters)
@@ -69,11 +85,16 @@ class Scorer:
         self._cluster_totals = members @ model.noun_totals
         topics = model.topic_vectors
         self.physical_topics = (topics @ ridge(topics[: len(model.nouns)], model.concreteness, 3))[model.topic_rows]
-        heads = [predicate.partition(" ")[0] if relation >= NMOD else "" for predicate, relation in zip(model.predicates, model.relations, strict=True)]
+        heads = [
+            predicate.partition(" ")[0] if relation >= NMOD else ""
+            for predicate, relation in zip(model.predicates, model.relations, strict=True)
+        ]
         self.head_nouns = np.array([model.noun_index.get(head, -1) for head in heads])
         self.physical_topics[self.head_nouns >= 0] = model.concreteness[self.head_nouns[self.head_nouns >= 0]]
         # A noun is an image only with its usual preposition: "a flood of", not "a flood in".
-        by_head = np.bincount(self.head_nouns + 1, model.feature_totals * (model.relations == NMOD))[self.head_nouns + 1]
+        by_head = np.bincount(self.head_nouns + 1, model.feature_totals * (model.relations == NMOD))[
+            self.head_nouns + 1
+        ]
         self._usualness = np.where(model.relations == NMOD, np.minimum(4 * model.feature_totals / (by_head + 1), 1), 1)
 
     def signals(self, nouns: Array, features: Array) -> Array:
@@ -84,18 +105,35 @@ class Scorer:
         rate, clusters = model.feature_totals[features] / self._total, self._clusters[nouns]
         abstractness = np.where(named, 0.95, (1 - model.physicality[nouns]) * has_noun)
         topical = has_feature * (1 if model.has_topics else np.nan)
-        physical, physical_topic = model.physical_share[features] * has_feature, self.physical_topics[features] * topical
-        signals = np.stack([
-            np.tanh(model.concreteness[nouns]) * has_noun,
-            self._literal.likeness(features, nouns) * both,
-            self._word_literal.likeness(model.words[features], nouns) * both,
-            self._typical.likeness(features, nouns) * both,
-            row_products(model.topic_vectors, model.topic_rows[features], model.topic_vectors, nouns) * has_noun * topical,
-            np.log((entries_at(model.counts, features, nouns) + 0.5) / (model.noun_totals[nouns] * rate + 0.5)) * both,
-            np.log((entries_at(self._cluster_counts, features, clusters) + 1) / (self._cluster_totals[clusters] * rate + 1)) * both,
-            physical, physical_topic, abstractness * physical, abstractness * sigmoid(2 * physical_topic),
-            np.log(self._word_totals[features] / self._total) * has_feature, model.vividness[features] * has_feature,
-        ], 1)  # fmt: skip
+        physical, physical_topic = (
+            model.physical_share[features] * has_feature,
+            self.physical_topics[features] * topical,
+        )
+        signals = np.stack(
+            [
+                np.tanh(model.concreteness[nouns]) * has_noun,
+                self._literal.likeness(features, nouns) * both,
+                self._word_literal.likeness(model.words[features], nouns) * both,
+                self._typical.likeness(features, nouns) * both,
+                row_products(model.topic_vectors, model.topic_rows[features], model.topic_vectors, nouns)
+                * has_noun
+                * topical,
+                np.log((entries_at(model.counts, features, nouns) + 0.5) / (model.noun_totals[nouns] * rate + 0.5))
+                * both,
+                np.log(
+                    (entries_at(self._cluster_counts, features, clusters) + 1)
+                    / (self._cluster_totals[clusters] * rate + 1)
+                )
+                * both,
+                physical,
+                physical_topic,
+                abstractness * physical,
+                abstractness * sigmoid(2 * physical_topic),
+                np.log(self._word_totals[features] / self._total) * has_feature,
+                model.vividness[features] * has_feature,
+            ],
+            1,
+        )
         for name, value in _NAMED_TARGET_SIGNALS.items():
             signals[named, SIGNALS.index(name)] = value
         return signals
@@ -114,23 +152,37 @@ class Scorer:
             # With less to go on, what is known counts for more, and a rare word is more often figurative.
             partial = rows & ((nouns == -1) | (features < 0))
             logits[partial] = fitted["partial"][0] * logits[partial] + fitted["partial"][1]
-        clarity = np.where(vouched, 1, self._vivid(features)) * self._clarity(nouns, relations, signals)
+        # The labelled pairs hold no plain verbs, such as "explain", and so cannot teach that those are literal.
+        plainness = np.where(
+            (features >= 0) & (relations <= IOBJ) & ~np.asarray(vouched), _PLAIN - self.model.vividness[features], 0
+        )
+        logits -= 6 * plainness.clip(0)
+        clarity = np.maximum(
+            np.where(vouched, 1, self._vivid(features)) * self._clarity(nouns, relations, signals), 0.05
+        )
         return sigmoid(np.where(logits > 0, _SUREST * np.tanh(logits / _SUREST) * clarity, logits))
 
     def _vivid(self, features: Array) -> Array:
-        return np.where(features >= 0, sigmoid(7 * (self.model.vividness[features] - 0.05)) * self._usualness[features], 0.3)
+        return np.where(
+            features >= 0, sigmoid(7 * (self.model.vividness[features] - 0.05)) * self._usualness[features], 0.3
+        )
 
     def can_reach(self, score: float, features: Array) -> Array:
-        return sigmoid(_SUREST * self._vivid(features)) >= score - 0.001
+        return sigmoid(_SUREST * np.maximum(self._vivid(features), 0.05)) >= score - 0.001
 
     def _clarity(self, nouns: Array, relations: Array, signals: Array) -> Array:
         """What lets a score rise above even odds, besides a vivid predicate: an abstract noun that is no actor, and a
         pairing that has been seen before, and so is no parsing error. Labelled pairs cannot teach this.
         """
         model, is_known = self.model, nouns >= 0
-        own, shared = (np.nan_to_num(signals[:, SIGNALS.index(name)], nan=0.5) for name in ("association", "cluster_association"))
+        own, shared = (
+            np.nan_to_num(signals[:, SIGNALS.index(name)], nan=0.5) for name in ("association", "cluster_association")
+        )
         attested = sigmoid(3 * (np.maximum(own, shared - 0.5) - _LEAST_ASSOCIATION[relations]))
-        abstract = np.where(is_known, sigmoid(-4 * (model.concreteness[nouns] + 0.3)) * sigmoid(-6 * (model.agency[nouns] - 0.3)), 1)
+        attested = np.maximum(attested, 0.3 * (relations != IOBJ))
+        abstract = np.where(
+            is_known, sigmoid(-4 * (model.concreteness[nouns] + 0.3)) * sigmoid(-6 * (model.agency[nouns] - 0.3)), 1
+        )
         return attested * abstract
 
     def find_feature(self, relation: int, predicate: str) -> int:
@@ -140,7 +192,9 @@ class Scorer:
             return index[relation, predicate]
         verbs = (SUBJ, OBJ) if relation == AMOD and predicate.endswith("ing") else (OBJ, SUBJ, IOBJ)
         forms = self.model.base_forms(predicate)
-        keys = [(relation, form) for form in forms] + [(each, form) for form in forms for each in verbs if relation <= AMOD]
+        keys = [(relation, form) for form in forms] + [
+            (each, form) for form in forms for each in verbs if relation <= AMOD
+        ]
         if relation in (NMOD, COP):
             head = forms[0].partition(" ")[0]
             keys += [(COP, form) for form in self.model.base_forms(head)]
@@ -149,17 +203,27 @@ class Scorer:
     def encode(self, pairs: Sequence[tuple[str, Mapping[str, str]]]) -> tuple[Array, Array, Array]:
         """The nouns, relations and features of rows that come with their places."""
         relations = [relation_code(row["relation"], place) for place, row in pairs]
-        features = [self.find_feature(relation, row["predicate"]) for relation, (_, row) in zip(relations, pairs, strict=True)]
-        return np.array([self.model.find_noun(row["noun"]) for _, row in pairs]), np.array(relations), np.array(features)
+        features = [
+            self.find_feature(relation, row["predicate"]) for relation, (_, row) in zip(relations, pairs, strict=True)
+        ]
+        return (
+            np.array([self.model.find_noun(row["noun"]) for _, row in pairs]),
+            np.array(relations),
+            np.array(features),
+        )
 
 
-def score_pairs(pairs: StrPath | Iterable[Mapping[str, str] | Sequence[str]], *, model: Model | StrPath | None = None) -> Iterator[Row]:
+def score_pairs(
+    pairs: StrPath | Iterable[Mapping[str, str] | Sequence[str]], *, model: Model | StrPath | None = None
+) -> Iterator[Row]:
     """Add `score`, from 0 to 1, and `metaphor`, 0 or 1, to a table or to rows of noun, relation and predicate."""
     scorer, size = Scorer(load_model(model)), 0
     if isinstance(pairs, str | os.PathLike):
         rows = read_table(pairs, PAIR_COLUMNS)
     else:
-        named = (dict(pair) if isinstance(pair, Mapping) else dict(zip(PAIR_COLUMNS, pair, strict=False)) for pair in pairs)
+        named = (
+            dict(pair) if isinstance(pair, Mapping) else dict(zip(PAIR_COLUMNS, pair, strict=False)) for pair in pairs
+        )
         rows = ((f"pair {number}", row) for number, row in enumerate(named, 1))
     while batch := list(islice(rows, 1 << 14)):
         size += len(batch)

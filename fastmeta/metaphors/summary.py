@@ -46,16 +46,25 @@ class Summary:
             sizes[group] += count
         sizes = totals.words or sizes
         keys: list[Any] = sorted(totals.counts, key=lambda pair: (-overall[pair[0]], pair))
-        hits, everywhere, size = np.array([(totals.counts[key], overall[key[0]], sizes[key[1]]) for key in keys], float).reshape(-1, 3).T
+        hits, everywhere, size = (
+            np.array([(totals.counts[key], overall[key[0]], sizes[key[1]]) for key in keys], float).reshape(-1, 3).T
+        )
         others, other_size = everywhere - hits, sizes.total() - size
         strengths = abs(log_likelihood(hits, size, others, other_size)).round(2).tolist()
         ratios = np.log2(hits / size.clip(1) / (np.maximum(others, 0.5) / other_size.clip(1))).round(2)
         rows = []
-        for (key, group), strength, ratio in zip(keys, strengths, np.where(other_size > 0, ratios, None).tolist(), strict=True):  # type: ignore[call-overload]
-            row = {"mapping": mapping_name(key[1], key[0]), "source": key[0], "target": key[1], **totals.row(key, group)}
+        for (key, group), strength, ratio in zip(keys, strengths, ratios.tolist(), strict=True):
+            row = {
+                "mapping": mapping_name(key[1], key[0]),
+                "source": key[0],
+                "target": key[1],
+                **totals.row(key, group),
+            }
             row |= {} if totals.words else {"per_million": None}
-            row |= {"log_likelihood": strength, "log_ratio": ratio} if totals.by else {}
-            rows.append(row | {"expressions": [" ".join(pair) for pair, _ in self._pairs[key, group].most_common(_PAIRS_SHOWN)]})
+            row |= {"log_likelihood": strength, "log_ratio": ratio if len(sizes) > 1 else None} if totals.by else {}
+            rows.append(
+                row | {"expressions": [" ".join(pair) for pair, _ in self._pairs[key, group].most_common(_PAIRS_SHOWN)]}
+            )
         return rows
 
 
@@ -65,7 +74,9 @@ def _domains_of(row: Mapping[str, Any], place: str) -> tuple[str, str]:
     if not source or not target:
         raise FastmetaError(f"{place}: the source or the target is missing")
     if str(row.get("mapping") or mapping_name(target, source)).upper() != mapping_name(target, source).upper():
-        raise FastmetaError(f"{place}: the mapping differs from the source and target; change both, or delete the mapping column")
+        raise FastmetaError(
+            f"{place}: the mapping differs from the source and target; change both, or delete the mapping column"
+        )
     return source, target
 
 
@@ -77,12 +88,24 @@ def summarize_metaphors(
     threads: int | None = None,
 ) -> list[Row]:
     """Summarise a table of findings, without the rows that are marked in `reject`. The corpus supplies word counts."""
-    is_file, summary, kept = isinstance(findings, str | os.PathLike), Summary(by), []
-    rows = read_table(findings, ["source", "target"]) if is_file else (("a finding", row) for row in findings)  # type: ignore[arg-type,union-attr]
+    summary, kept = Summary(by), []
+    rows: Iterable[tuple[str, Mapping[str, Any]]]
+    if isinstance(findings, str | os.PathLike):
+        rows = read_table(findings, ["source", "target"])
+    else:
+        rows = ((f"finding {number}", row) for number, row in enumerate(findings, 1))
     for place, row in rows:
         if str(row.get("reject") or "").strip().lower() in _KEPT_MARKS:
             document = str(row.get("file", "")), str(row.get("document", place))
-            kept.append((*_domains_of(row, place), field_value(row, by) if by else "", document, row.get("predicate", ""), row.get("noun", "")))
+            kept.append(
+                (
+                    *_domains_of(row, place),
+                    field_value(row, by) if by else "",
+                    document,
+                    row.get("predicate", ""),
+                    row.get("noun", ""),
+                )
+            )
     summary.add(sorted(kept, key=lambda finding: finding[3]))
     groups = {group for _, group in summary.totals.counts}
     if by and groups == {""}:
@@ -92,5 +115,7 @@ def summarize_metaphors(
         for words in texts.map(lambda block: words_by_group(texts, block, by), Vocabulary(), threads, "Counting words"):
             summary.totals.words.update(words)
         if unknown := sorted(groups - summary.totals.words.keys()):
-            raise FastmetaError(f"the corpus has no text whose {by} is {unknown[0]!r}; name it, and any --metadata, as for find")
+            raise FastmetaError(
+                f"the corpus has no text whose {by} is {unknown[0]!r}; name it, and any --metadata, as for find"
+            )
     return summary.rows()

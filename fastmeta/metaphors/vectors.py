@@ -50,7 +50,9 @@ def nearest_rows(vectors: Array, others: Array, threads: int | None) -> Array:
 def spectral_classes(graph: Any, size: int, seed: int, threads: int | None) -> Array:
     """k-means on the leading eigenvectors of the normalised graph."""
     scale = sparse.diags_array(1 / np.sqrt(graph.sum(1) + 1e-9))
-    vectors = reduce_rows((scale @ graph @ scale + 0.1 * sparse.eye_array(graph.shape[0])).tocsr().astype(np.float32), threads)
+    vectors = reduce_rows(
+        (scale @ graph @ scale + 0.1 * sparse.eye_array(graph.shape[0])).tocsr().astype(np.float32), threads
+    )
     centres = vectors[np.random.default_rng(seed).permutation(len(vectors))[:size]]
     for _ in range(8):
         classes = nearest_rows(vectors, centres, threads)
@@ -84,7 +86,12 @@ class TopicSample:
         ranks[wanted[by_frequency]] = np.arange(len(wanted))
         stream, counts = ranks[stream], np.zeros((len(wanted), min(len(wanted), _TOPIC_CONTEXTS)), np.float32)
         edges = [0, *np.unique(np.geomspace(40, len(wanted), 8).round().astype(int).clip(0, len(wanted))).tolist()]
-        map_slices(lambda at: count_nearby(stream, TOPIC_REACH, *edges[at.start : at.stop + 1], counts), len(edges) - 1, 1, threads)
+        map_slices(
+            lambda at: count_nearby(stream, TOPIC_REACH, *edges[at.start : at.stop + 1], counts),
+            len(edges) - 1,
+            1,
+            threads,
+        )
         contexts = counts.sum(0, float) ** 0.75 + 1e-9
         contexts = (contexts / contexts.sum()).astype(np.float32)
         for rows in slices(len(counts), 1000):

@@ -85,13 +85,17 @@ def top_ngrams(
         return []
     excluded = {tuple(ranks.tolist()) for ranks in _as_ranks(index, read_list(exclude, "idiom"))}
     speller, word_counts = _Speller(index), index.word_counts() if by != "count" else np.zeros(0)
-    is_word = np.array([any(map(str.isalpha, word)) for word in speller.vocabulary.words(speller.ids if words_only else [])])
+    is_word = np.array(
+        [any(map(str.isalpha, word)) for word in speller.vocabulary.words(speller.ids if words_only else [])]
+    )
     best: list[Row] = []
     for length in [order] if order else range(shortest, index.order + 1):
         top = np.zeros((0, length), np.uint32), np.zeros(0, np.int64), np.zeros(0, np.int64)
         room = limit + len(excluded)
         for rows, counts in index.scan(length, start, threads):
-            wanted = (counts >= (min_count or (5 if by == "pmi" else 1))) & (is_word[rows].all(1) if words_only else True)
+            wanted = (counts >= (min_count or (5 if by == "pmi" else 1))) & (
+                is_word[rows].all(1) if words_only else True
+            )
             found = rows[wanted], counts[wanted], _scores(index, by, rows[wanted], counts[wanted], word_counts)
             better = found[2] > (top[2][-1] if len(top[2]) == room else -np.inf)
             joined = [np.concatenate([old, new[better]]) for old, new in zip(top, found, strict=True)]

@@ -51,7 +51,9 @@ def encode(rows: Array, counts: Array, layout: Layout) -> Encoded:
     written = row_pages.encode_pages(rows, counts, PAGE_ROWS, layout.escape_bits, out, sizes, totals, nodes)
     directory["bytes"], directory["total"], directory["first"] = sizes, totals, rows[::PAGE_ROWS]
     directory["rows"] = [page.stop - page.start for page in slices(len(rows), PAGE_ROWS)]
-    directory["crc32"] = [zlib.crc32(out[end - size : end].data) for size, end in zip(sizes, sizes.cumsum(), strict=True)]
+    directory["crc32"] = [
+        zlib.crc32(out[end - size : end].data) for size, end in zip(sizes, sizes.cumsum(), strict=True)
+    ]
     at_least = nodes.cumsum(0)[:, ::-1].cumsum(1)[:, ::-1]
     return Encoded(out[:written].tobytes(), directory, at_least.diagonal(1), rows[-1:].copy())
 

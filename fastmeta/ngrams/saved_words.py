@@ -59,7 +59,7 @@ class SavedWords:
         for trie, ranks in self._shards():
             ids = np.fromiter(map(trie.get, words, repeat(-1)), np.int64, len(words))
             found[missing[ids >= 0]] = ranks[ids[ids >= 0]]
-            missing, words = missing[ids < 0], [words[at] for at in np.flatnonzero(ids < 0)]
+            missing, words = missing[ids < 0], [words[at] for at in np.flatnonzero(ids < 0).tolist()]
             if not any(words):
                 break
         return found

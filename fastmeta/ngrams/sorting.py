@@ -131,7 +131,9 @@ class Sorter:
         def kept() -> Iterator[Rows]:
             state, path = np.zeros((2, self.layout.order + 1), np.int64), np.zeros((1, self.layout.order), np.uint32)
             batches = whole.batches()
-            for rows, counts in tracked("Pruning", ordered_map(whole.read, batches, self.threads), len(batches), "parts"):
+            for rows, counts in tracked(
+                "Pruning", ordered_map(whole.read, batches, self.threads), len(batches), "parts"
+            ):
                 yield row_groups.prune_rows(rows, counts, minimum, state, path)
             yield row_groups.prune_rows(np.full_like(path, END), np.zeros(1, np.int64), minimum, state, path)
 

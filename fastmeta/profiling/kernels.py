@@ -57,12 +57,16 @@ class _Jobs:
     @cached_property
     def _corpus(self) -> Corpus:
         if self._is_table or self.source == "-":
-            raise FastmetaError(f"{self.source}: this kernel needs text in files; a relations table suits jsd and factorize")
+            raise FastmetaError(
+                f"{self.source}: this kernel needs text in files; a relations table suits jsd and factorize"
+            )
         return Corpus(self.source or sample_text(self.folder / "sample.txt", 4_000_000))
 
     @cached_property
     def _sizes(self) -> tuple[int, int]:
-        sizes = self._corpus.map(lambda block: (len(block.own_ids), len(block.chunk.text)), Vocabulary(), None, "Reading")
+        sizes = self._corpus.map(
+            lambda block: (len(block.own_ids), len(block.chunk.text)), Vocabulary(), None, "Reading"
+        )
         tokens, text = np.sum(list(sizes), 0).tolist()
         return tokens, text
 
@@ -88,15 +92,27 @@ class _Jobs:
         return self._streaming(run, [tokenize.find_tokens, word_table.look_up], 20)
 
     def ngrams(self) -> Job:
-        kernels = [row_sort.make_keys, row_sort.partition, row_sort.gather_rows, row_sort.distinct_rows, row_pages.encode_pages]
-        return self._streaming(lambda threads: count_ngrams(self._corpus, self.folder / "index", threads=threads), kernels, 140)
+        kernels = [
+            row_sort.make_keys,
+            row_sort.partition,
+            row_sort.gather_rows,
+            row_sort.distinct_rows,
+            row_pages.encode_pages,
+        ]
+        return self._streaming(
+            lambda threads: count_ngrams(self._corpus, self.folder / "index", threads=threads), kernels, 140
+        )
 
     def phrases(self) -> Job:
         vocabulary = Vocabulary()
-        ids = np.concatenate(list(self._corpus.map(lambda block: block.ids[:6000].copy(), vocabulary, None, "Reading")))[:600_000]
+        ids = np.concatenate(
+            list(self._corpus.map(lambda block: block.ids[:6000].copy(), vocabulary, None, "Reading"))
+        )[:600_000]
         paths = Paths(ids, np.arange(0, len(ids) + 1, 6))
         kernels = [phrase_trie.count_paths, phrase_trie.add_paths]
-        return self._streaming(lambda threads: StreamCounter(self._corpus, vocabulary, threads).count(paths), kernels, 60)
+        return self._streaming(
+            lambda threads: StreamCounter(self._corpus, vocabulary, threads).count(paths), kernels, 60
+        )
 
     def relations(self) -> Job:
         def run(threads: int) -> None:
@@ -104,27 +120,49 @@ class _Jobs:
 
         # About 30 table rows and two 32-wide output layers for each token.
         tokens = self._sizes[0]
-        return Job(run, [tagger.tag_tokens, linker.link_tokens], tokens, "tokens", "arithmetic", tokens * HIDDEN * (30 + 2 * 32))
+        return Job(
+            run,
+            [tagger.tag_tokens, linker.link_tokens],
+            tokens,
+            "tokens",
+            "arithmetic",
+            tokens * HIDDEN * (30 + 2 * 32),
+        )
 
     def jsd(self) -> Job:
         rows, shared = self._counts.shape[0], (self._counts > 0).sum(0).astype(float)
         work = np.sum(shared * (shared - 1) / 2) * _FLOPS_IN_A_JSD_TERM
         kernels = [jsd.divergence_rows, jsd.build_table]
-        return Job(lambda threads: jsd_matrix(self._counts, threads=threads), kernels, rows * (rows - 1) / 2, "pairs", "arithmetic", work)
+        return Job(
+            lambda threads: jsd_matrix(self._counts, threads=threads),
+            kernels,
+            rows * (rows - 1) / 2,
+            "pairs",
+            "arithmetic",
+            work,
+        )
 
     def factorize(self) -> Job:
         graph = neighbor_graph(self._counts)
 
         def run(threads: int) -> Any:
-            return factorize(graph, max(graph.shape[0] * 2 // 5, 1), _ITERATIONS, 0, sparse_output=True, threads=threads)
+            return factorize(
+                graph, max(graph.shape[0] * 2 // 5, 1), _ITERATIONS, 0, sparse_output=True, threads=threads
+            )
 
         live = (run(thread_count(None)) > 0).astype(np.float32)
         pairs = ((graph > 0) * (live @ live.T)).sum() / 2
-        kernels = [kernel for kernel in (factorizing.sparse_update, factorizing.finish_sparse, factorizing.divide_tile) if kernel.signatures]
+        kernels = [
+            kernel
+            for kernel in (factorizing.sparse_update, factorizing.finish_sparse, factorizing.divide_tile)
+            if kernel.signatures
+        ]
         return Job(run, kernels, _ITERATIONS, "iterations", "bandwidth", _ITERATIONS * pairs * 40)
 
 
-def profile_kernels(kernels: Sequence[str] = (), *, source: StrPath | None = None, threads: int | None = None) -> list[Row]:
+def profile_kernels(
+    kernels: Sequence[str] = (), *, source: StrPath | None = None, threads: int | None = None
+) -> list[Row]:
     """For each kernel (by default all): compile and warm time, throughput, memory, scaling, vectors and share of peak.
 
     source: a corpus, or for "jsd" and "factorize" also a relations table; by default, built-in samples.
@@ -142,11 +180,21 @@ def profile_kernels(kernels: Sequence[str] = (), *, source: StrPath | None = Non
                 job.run(most)
             times = {count: best_time(lambda: job.run(count), 2) for count in counts}  # noqa: B023
             compiling, lanes = compile_afresh(job.kernels)
-            rows.append({
-                "kernel": name, "compile_seconds": round(compiling, 2), "warm_seconds": round(times[most], 4),
-                "per_second": round(job.size / times[most]), "unit": job.unit, "peak_mb": round(profile.total.peak_bytes / 1e6),
-                "scaling": [{"threads": count, "speedup": round(times[1] / seconds, 2)} for count, seconds in times.items()],
-                "vectorised": lanes > 1, "limit": job.limit, "machine_giga_per_second": round(peaks[job.limit] / 1e9, 1),
-                "share_of_peak": round(float(job.work) / times[most] / peaks[job.limit], 3),
-            })  # fmt: skip
+            rows.append(
+                {
+                    "kernel": name,
+                    "compile_seconds": round(compiling, 2),
+                    "warm_seconds": round(times[most], 4),
+                    "per_second": round(job.size / times[most]),
+                    "unit": job.unit,
+                    "peak_mb": round(profile.total.peak_bytes / 1e6),
+                    "scaling": [
+                        {"threads": count, "speedup": round(times[1] / seconds, 2)} for count, seconds in times.items()
+                    ],
+                    "vectorised": lanes > 1,
+                    "limit": job.limit,
+                    "machine_giga_per_second": round(peaks[job.limit] / 1e9, 1),
+                    "share_of_peak": round(float(job.work) / times[most] / peaks[job.limit], 3),
+                }
+            )
     return rows

@@ -18,19 +18,25 @@ def sample_text(path: Path, words: int) -> Path:
     tokens = np.array([word for line in lines for word in (*line, "\n")], object)
     tokens = tokens[(random.integers(len(tokens), size=words // 20)[:, None] + np.arange(20)).ravel() % len(tokens)]
     swapped = random.random(len(tokens)) < 1 / 6
-    tokens[swapped] = random.choice(np.array(model.nouns, object), swapped.sum(), p=model.noun_totals / model.noun_totals.sum())
+    tokens[swapped] = random.choice(
+        np.array(model.nouns, object), swapped.sum(), p=model.noun_totals / model.noun_totals.sum()
+    )
     path.write_text(" ".join(tokens), "utf-8")
     return path
 
 
 def frequent_rows(counts: Any, size: int) -> Any:
-    chosen = sparse.csr_array(counts)[np.argsort(-counts.sum(1), kind="stable")[: min(size, np.count_nonzero(counts.sum(1)))]]
+    chosen = sparse.csr_array(counts)[
+        np.argsort(-counts.sum(1), kind="stable")[: min(size, np.count_nonzero(counts.sum(1)))]
+    ]
     return chosen[:, np.flatnonzero(chosen.sum(0))]
 
 
 def verb_counts(nouns: Array, relations: Array, predicates: Array, counts: Array, size: int) -> Any:
     """The paper's matrix: the most frequent nouns by their verb features."""
-    return frequent_rows(sparse.csr_array((counts * (relations < 3).astype(float), (nouns, predicates * 8 + relations))), size)
+    return frequent_rows(
+        sparse.csr_array((counts * (relations < 3).astype(float), (nouns, predicates * 8 + relations))), size
+    )
 
 
 def sample_counts(size: int) -> Any:

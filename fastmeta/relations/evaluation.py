@@ -4,11 +4,11 @@ from collections import Counter
 
 from ..corpus.blocks import Block
 from ..corpus.reader import CorpusLike, as_corpus
+from ..kernels.relation_codes import RELATIONS
 from ..support.outputs import StrPath
 from ..support.results import Row
 from ..support.statistics import precision_recall_f
 from .examples import treebank_chunk
-from ..kernels.relation_codes import RELATIONS
 from .instances import Instances
 from .parsers import Parser
 

@@ -45,7 +45,10 @@ class Examples:
 
 
 def _tags(chunk: ParsedChunk, classes: Labels) -> Array:
-    tags, features = classes.map(lambda name: _TAG_OF_CLASS.get(name, tagger.OTHER)), Labels.of_column(chunk, conllu.FEATS)
+    tags, features = (
+        classes.map(lambda name: _TAG_OF_CLASS.get(name, tagger.OTHER)),
+        Labels.of_column(chunk, conllu.FEATS),
+    )
     refined = tags.copy()
     for tag, options in _REFINEMENTS.items():
         by_features = [next((new for key, new in options.items() if key in name), tag) for name in features.names]
@@ -54,10 +57,14 @@ def _tags(chunk: ParsedChunk, classes: Labels) -> Array:
 
 
 def _count_lemmas(words: Array, tags: Array, lemmas: Labels, vocabulary: Vocabulary) -> Counter[tuple[str, int, str]]:
-    keys, counts = np.unique(words.astype(np.int64) << 32 | lemmas.codes.astype(np.int64) << 5 | tags, return_counts=True)
+    keys, counts = np.unique(
+        words.astype(np.int64) << 32 | lemmas.codes.astype(np.int64) << 5 | tags, return_counts=True
+    )
     names = (fold_word(lemmas.names[code]) for code in (keys >> 5 & (1 << 27) - 1).tolist())
     seen: Counter[tuple[str, int, str]] = Counter()
-    for key, count in zip(zip(vocabulary.words(keys >> 32), (keys & 31).tolist(), names, strict=True), counts.tolist(), strict=True):
+    for key, count in zip(
+        zip(vocabulary.words(keys >> 32), (keys & 31).tolist(), names, strict=True), counts.tolist(), strict=True
+    ):
         seen[key] += count
     return seen
 
@@ -72,9 +79,15 @@ def align(block: Block, vocabulary: Vocabulary, traits: PerWord) -> Examples:
     chunk = treebank_chunk(block)
     trees = Trees.of_treebank(chunk)
     tags, (relations, targets, _) = _tags(chunk, trees.classes), trees.links()
-    unlinked = np.select([trees.roles.among("compound", "flat"), trees.roles.among("conj")], [linker.COMPOUND, linker.CONJUNCT], linker.UNLINKED)
+    unlinked = np.select(
+        [trees.roles.among("compound", "flat"), trees.roles.among("conj")],
+        [linker.COMPOUND, linker.CONJUNCT],
+        linker.UNLINKED,
+    )
     # Sentences run on, as in real text, unless the treebank starts a paragraph there.
-    opens = chunk.opens_paragraph | (not chunk.opens_paragraph.any() and np.arange(len(chunk.first_words)) % _SENTENCES_IN_A_PARAGRAPH == 0)
+    opens = chunk.opens_paragraph | (
+        not chunk.opens_paragraph.any() and np.arange(len(chunk.first_words)) % _SENTENCES_IN_A_PARAGRAPH == 0
+    )
     following = np.append(opens, True)[np.searchsorted(chunk.record_starts, block.starts)]
     kept = np.flatnonzero((block.ids != BOUNDARY) | following)
     starts, ends, ids = block.starts[kept], block.ends[kept], block.ids[kept]
@@ -88,6 +101,8 @@ def align(block: Block, vocabulary: Vocabulary, traits: PerWord) -> Examples:
     answers[ids == BOUNDARY] = tagger.BREAK, linker.UNLINKED, 0
     whole = (starts[token_of] == trees.spans[:, 0]) & (ends[token_of] == trees.spans[:, 1])
     whole &= (tags >= tagger.NOUN) & (tags <= tagger.ADJ)
-    lemmas = _count_lemmas(ids[token_of[whole]], tags[whole], Labels(trees.lemmas.codes[whole], trees.lemmas.names), vocabulary)
+    lemmas = _count_lemmas(
+        ids[token_of[whole]], tags[whole], Labels(trees.lemmas.codes[whole], trees.lemmas.names), vocabulary
+    )
     shapes = describe_block(block, traits)[tagger.MARGIN + kept, tagger.SHAPE].astype(np.uint8)
     return Examples(ids, shapes, answers, SPACY_STYLE if "ROOT" in trees.roles.names else TREEBANK_STYLE, lemmas)

@@ -58,7 +58,9 @@ class Extractor:
 
     def save(self, folder: FolderWriter) -> None:
         lemmas = np.frombuffer(orjson.dumps(asdict(self.lemmatizer), option=orjson.OPT_SORT_KEYS), np.uint8)
-        folder.write_compressed("words", words=pack_words(self.lexicon.words), classes=self.lexicon.classes, lemmas=lemmas)
+        folder.write_compressed(
+            "words", words=pack_words(self.lexicon.words), classes=self.lexicon.classes, lemmas=lemmas
+        )
         for name, network in (("tagger", self.tagger), ("linker", self.linker)):
             folder.write_array(f"{name}_table", network.table)
             folder.write_array(f"{name}_output", network.output)
@@ -117,7 +119,9 @@ class FastParser:
             at = firsts[glued]
             glued = glued[(tags[at - 1] == tagger.GLUE) & (block.starts[at] == block.ends[at - 1])]
             firsts[glued] -= 1
-            pieces = zip(self._vocabulary.words(block.ids[firsts[glued]]), self._lemmas.words(lemmas[glued]), strict=True)
+            pieces = zip(
+                self._vocabulary.words(block.ids[firsts[glued]]), self._lemmas.words(lemmas[glued]), strict=True
+            )
             lemmas[glued] = self._lemmas.ids(list(map("".join, pieces)))
             if not len(glued):
                 break
@@ -139,6 +143,8 @@ class FastParser:
         prepositions = self._lemma_ids(block.ids[markers[marked]], np.zeros(len(marked), np.uint8))
         names[marked] = self._lemmas.pair_ids(names[marked], prepositions)
         sentences = np.stack([block.starts[firsts], block.ends[lasts]], 1)
-        found = Instances(noun_ids, relations, names, tags[nouns] == tagger.PROPN, noun_spans, predicate_spans, sentences)
+        found = Instances(
+            noun_ids, relations, names, tags[nouns] == tagger.PROPN, noun_spans, predicate_spans, sentences
+        )
         has_marker = (relations != NMOD) | (tags[markers] == tagger.ADP)
         return found.where(has_marker & ((relations <= IOBJ) | (tags[heads] != tagger.PROPN)))

@@ -23,7 +23,12 @@ def trees_of_document(document: Any, offset: int = 0) -> dict[str, Array]:
     heads, starts, lengths, opens = columns[:, 3:].astype(np.int64).T
     text = np.frombuffer(document.text.encode() + b" ", np.uint8)
     byte_of = offset + np.flatnonzero(text & 0xC0 != 0x80)
-    return {"labels": columns[:, :3], "heads": heads, "spans": byte_of[np.stack([starts, starts + lengths], 1)], "opens": opens}
+    return {
+        "labels": columns[:, :3],
+        "heads": heads,
+        "spans": byte_of[np.stack([starts, starts + lengths], 1)],
+        "opens": opens,
+    }
 
 
 def join_documents(parts: list[dict[str, Array]], strings: Any) -> Trees:

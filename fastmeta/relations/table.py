@@ -12,6 +12,7 @@ from ..corpus.folding import fold_word
 from ..corpus.reader import CorpusLike, as_corpus
 from ..corpus.vocabulary import Vocabulary, pack_strings
 from ..kernels.jit import Array
+from ..kernels.relation_codes import RELATIONS
 from ..kernels.row_groups import spell_rows
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
@@ -19,7 +20,6 @@ from ..support.results import Row, choose_format, open_output, write_rows
 from ..support.tables import find_header, parse_number, read_table
 from ..support.text_files import content_suffix, display_name, open_bytes
 from ..support.threads import ordered_map, slices
-from ..kernels.relation_codes import RELATIONS
 from .instances import Instances
 from .parsers import Parser
 
@@ -109,7 +109,7 @@ class RelationTable:
             raise FastmetaError(f"{display_name(path)}: the table has no rows")
 
     def alphabetical(self) -> tuple[list[str], Array, Array, Array, Array]:
-        """The sorted lemmas; then nouns, relations, predicates and counts, in an order that is the same in every run."""
+        """The sorted lemmas; then nouns, relations, predicates and counts, in the same order in every run."""
         keys, counts = self.tally.totals()
         words = self.lemmas.words()
         order = sorted(range(len(words)), key=words.__getitem__)
@@ -141,7 +141,9 @@ class RelationTable:
             return
         words, rows, counts = self._by_count(min_count)
         spellings = pack_strings(words)
-        parts = ordered_map(lambda part: spell_rows(rows[part], counts[part], *spellings, 9), slices(len(rows), 1 << 16), None)
+        parts = ordered_map(
+            lambda part: spell_rows(rows[part], counts[part], *spellings, 9), slices(len(rows), 1 << 16), None
+        )
         with open_output(output) as file:
             file.write("\t".join(COLUMNS) + "\n")
             file.writelines(str(part.data, "utf-8") for part in parts)

@@ -26,7 +26,7 @@ _PASSAGE_TOKENS = 300
 _RATE = 0.35
 # A treebank is worth more than a parser's output, and is repeated until it is this share of the text.
 _TREEBANK_SHARE = 0.1
-_TREEBANK_VOTES = 20
+_TREEBANK_VOTES = 1_000_000
 _FORGETTING = 0.4
 
 
@@ -70,7 +70,9 @@ class _Trainer:
             body = traits[MARGIN:-MARGIN]
             body[:, : tagger.SHAPE], body[:, tagger.SHAPE] = self._traits[ids], each.shapes[part]
             answers[MARGIN:] = each.answers[part]
-            forgotten = (self._random.random(len(ids)) < 0.01 + _FORGETTING / np.maximum(self._counts[ids], 1)) & (ids > 0)
+            forgotten = (self._random.random(len(ids)) < 0.01 + _FORGETTING / np.maximum(self._counts[ids], 1)) & (
+                ids > 0
+            )
             body[forgotten, : tagger.PREFIX] = tagger.UNKNOWN, 0, 0
             yield traits, answers, each.style, _RATE * (1 - done / len(order))
 

@@ -50,8 +50,8 @@ class Trees:
         names = Vocabulary(fold=False)
         lemmas, forms = chunk.encode_column(conllu.LEMMA, names), chunk.encode_column(conllu.FORM, names)
         lemmas = np.where(lemmas == names.id("_"), forms, lemmas)
-        columns = (Labels.of_column(chunk, column) for column in (conllu.UPOS, conllu.DEPREL))
-        return cls(Labels(lemmas, names.words()), *columns, chunk.heads, chunk.spans, chunk.first_words)  # type: ignore[call-arg]
+        classes, roles = (Labels.of_column(chunk, column) for column in (conllu.UPOS, conllu.DEPREL))
+        return cls(Labels(lemmas, names.words()), classes, roles, chunk.heads, chunk.spans, chunk.first_words)
 
     def _child(self, wanted: Array) -> Array:
         """Each word's first child of this kind, or -1."""

@@ -42,7 +42,11 @@ def _cell(value: Any) -> str:
 def _tsv_cells(values: list[Any]) -> list[str]:
     kinds = set(map(type, values))
     cells = values if kinds == {str} else list(map(str if kinds <= {int, float, str} else _cell, values))
-    return cells if "".join(cells).isprintable() else [cell if cell.isprintable() else cell.translate(_BREAKS) for cell in cells]
+    return (
+        cells
+        if "".join(cells).isprintable()
+        else [cell if cell.isprintable() else cell.translate(_BREAKS) for cell in cells]
+    )
 
 
 def tsv_lines(columns: Iterable[list[Any]]) -> str:

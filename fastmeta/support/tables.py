@@ -25,10 +25,12 @@ def refuse(problem: str) -> None:
     raise FastmetaError(problem)
 
 
-def find_header(lines: Sequence[str], accepts: Callable[[list[str]], bool]) -> tuple[int, str, list[str]] | None:
+def find_header(
+    lines: Sequence[str], accepts: Callable[[list[str]], bool], usual: str = "\t"
+) -> tuple[int, str, list[str]] | None:
     """The index, delimiter and column names of the first line that `accepts` takes for a header."""
     for index, line in enumerate(lines):
-        for delimiter in sorted(",\t;|", key=lambda mark: -line.count(mark)):
+        for delimiter in sorted(",\t;|", key=lambda mark: (-line.count(mark), mark != usual)):
             cells = next(csv.reader([line[:100_000].rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
             if accepts(names := [column_name(cell) for cell in cells]):
                 return index, delimiter, names
@@ -45,7 +47,7 @@ def parse_table(
     """Each row with its line number. `wanted` describes the header that `accepts` looks for."""
     csv.field_size_limit(MAX_RECORD_BYTES)
     head = list(islice(lines, _TITLE_LINES))
-    if not (found := find_header(head, accepts)):
+    if not (found := find_header(head, accepts, "," if content_suffix(name) == ".csv" else "\t")):
         raise FastmetaError(f"{name}: " + (f"needs a header with {wanted}" if "".join(head).strip() else "is empty"))
     index, delimiter, columns = found
     if repeated := [column for column in columns if column and columns.count(column) > 1]:

@@ -1,0 +1,177 @@
+import csv
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fastmeta
+from fastmeta import FastmetaError, evaluate_metaphors, find_associations, find_metaphors
+from fastmeta.demo import RELATIONS, TEXT
+from fastmeta.support.results import write_rows
+
+ANGER, ECONOMY, LITERAL = (
+    "“Żal”: the cuts have fuelled resentment.",
+    "The economy stalled. Brexit is crumbling.",
+    "They built a bridge.",
+)
+
+
+@pytest.fixture(scope="module")
+def small_model(tmp_path_factory):
+    return fastmeta.learn_metaphors(RELATIONS, tmp_path_factory.mktemp("models") / "small", nouns=500, clusters=150)
+
+
+def test_a_finding_has_its_mapping_offsets_and_stand_ins():
+    (row,) = pd.DataFrame(find_metaphors([LITERAL, ANGER])).to_dict("records")
+    assert (row["line"], row["noun"], row["relation"], row["predicate"]) == (2, "resentment", "obj", "fuel")
+    assert (
+        ANGER[row["offset"] :].startswith(row["sentence"]) and row["mapping"] == f"{row['target']} is {row['source']}"
+    )
+    assert [row["sentence"][row[f"{word}_start"] : row[f"{word}_end"]] for word in ("noun", "predicate")] == [
+        "resentment",
+        "fuelled",
+    ]
+    assert row["evidence"] and row["literal"]
+
+
+def test_sources_targets_and_domains_narrow_and_name():
+    def mappings(**options):
+        return [row["mapping"] for row in find_metaphors([ANGER, ECONOMY, LITERAL], **options)]
+
+    assert mappings(source="fire") == ["RESENTMENT is FIRE"]
+    assert [mapping.split()[0] for mapping in mappings(target=["economy", "Brexit"])] == ["ECONOMY", "BREXIT"]
+    assert mappings(domains={"Heat": ["fire", "fuel"], "Anger": ["resentment", "rage"]}) == ["ANGER is HEAT"]
+    assert mappings(min_score=1) == []
+    with pytest.raises(FastmetaError, match="does not know the noun 'firre'; did you mean 'fire'"):
+        mappings(source="firre")
+
+
+def test_score_and_find_share_one_scorer():
+    found = list(find_metaphors(TEXT))
+    assert len(found) > 8 and [row["score"] for row in fastmeta.score_pairs(found)] == [row["score"] for row in found]
+    pairs = [
+        ("dispute", "amod", "bitter"),
+        ("complaints", "nmod", "flood of"),
+        ("poverty", "nmod", "war on"),
+        ("life", "cop", "journey"),
+    ]
+    literal = [("almond", "amod", "bitter"), ("Rope", "OBJ", "cut"), ("idea", "obj", "explain"), ("zzz", "obj", "zzz")]
+    assert [row["metaphor"] for row in fastmeta.score_pairs(pairs + literal)][:-1] == [1, 1, 1, 1, 0, 0, 0]
+
+
+def test_ids_survive_threads_thresholds_and_a_move(tmp_path):
+    moved = shutil.copy(TEXT, tmp_path)
+    strict, loose = (
+        [row["id"] for row in found]
+        for found in (find_metaphors(TEXT, threads=1), find_metaphors(moved, min_score=0.6))
+    )
+    assert set(strict) < set(loose) and len(set(loose)) == len(loose)
+
+
+def test_summaries_by_metadata_and_of_an_edited_table(tmp_path):
+    (folder := tmp_path / "speeches").mkdir()
+    (folder / "a.txt").write_text(f"{ANGER}\n" * 3, "utf-8")
+    (folder / "b.txt").write_text(f"{ANGER}\n" + f"{LITERAL}\n" * 11, "utf-8")
+    (folder / "speeches.csv").write_text("File;Party\na;Red\nb.txt;Blue\n")
+    corpus = fastmeta.Corpus(folder, metadata=folder / "speeches.csv")
+    findings = find_metaphors(corpus)
+    blue, red = findings.summary("party")
+    assert (blue["count"], blue["per_million"], red["count"], red["documents"]) == (1, 20_000, 3, 1)
+    assert red["log_ratio"] == -blue["log_ratio"] == round(np.log2(3 / 18 / (1 / 50)), 2) and red[
+        "log_likelihood"
+    ] == pytest.approx(4.4, abs=0.1)
+    rows = list(findings)
+    write_rows(rows, findings.columns, tmp_path / "found.csv", "csv")
+    assert fastmeta.summarize_metaphors(tmp_path / "found.csv", corpus, by="party") == [blue, red]
+    rows[0]["reject"] = "x"
+    write_rows(rows[:-1], findings.columns, tmp_path / "found.csv", "csv")
+    assert [row["count"] for row in fastmeta.summarize_metaphors(tmp_path / "found.csv")] == [2]
+    with pytest.raises(FastmetaError, match="no text has the field 'colour'"):
+        findings.summary("colour")
+
+
+def test_associations_leave_out_the_source_s_own_kind():
+    targets = {noun for row in find_associations(["child", "vehicles", "disease"]) for noun in row["targets"]}
+    assert "corruption" in targets and not targets & {"parent", "son", "car", "ship", "infection"}
+
+
+def test_the_paper_ranks_clusters_by_equation_5(small_model):
+    model, source = small_model, small_model.noun_index["disease"]
+    chances = (model.links[0] @ model.links[1] @ model.links[2]).toarray()[source]
+    clusters = [
+        cluster for cluster in np.argsort(-chances) if cluster in model.owners[2] and cluster != model.owners[2, source]
+    ]
+    rows = find_associations("disease", model=model, method="paper", features=50)
+    assert [row["targets"] for row in rows] == [
+        [model.nouns[n] for n in np.flatnonzero(model.owners[2] == c)] for c in clusters[:5]
+    ]
+    assert "eradicate (obj)" in {feature for row in rows for feature in row["features"]}
+    texts = [f"We must eradicate the {noun}." for row in rows for noun in row["targets"]]
+    assert {row["source"] for row in find_metaphors(texts, model=model, source="disease", method="paper")} == {
+        "DISEASE"
+    }
+
+
+@pytest.mark.parametrize("method", ["agg", "wordnet"])
+def test_baselines_share_the_interface(method, small_model):
+    try:
+        rows = find_associations("war", model=small_model, method=method, features=3)
+    except FastmetaError as error:
+        pytest.skip(str(error))
+    assert rows and all(row["targets"] and "war" not in row["targets"] for row in rows)
+
+
+def test_one_seed_gives_one_model_and_little_text_is_named(tmp_path):
+    model, random = fastmeta.load_model(), np.random.default_rng(0)
+    verbs = ["build", "break", "take", "fuel", "see", "cut", "hold", "drive"]
+    text = [
+        f"The {model.nouns[a]} will {verbs[b % 8]} the {model.nouns[b]}."
+        for a, b in random.integers(600, size=(6000, 2))
+    ]
+    for threads in (1, 3):
+        with pytest.warns(UserWarning, match="too little text"):
+            learned = fastmeta.learn_metaphors(text, tmp_path / str(threads), threads=threads)
+    assert (
+        learned.has_topics and (tmp_path / "1/fastmeta.json").read_text() == (tmp_path / "3/fastmeta.json").read_text()
+    )
+    with pytest.raises(FastmetaError, match="too little text"):
+        fastmeta.learn_metaphors([LITERAL], tmp_path / "none")
+
+
+def test_evaluation_measures(tmp_path):
+    files = {
+        "mappings": "source\ttarget\nfire\tconflict\ndisease\tcorruption\nvehicle\teconomy\n",
+        "features": "source\tpredicate\ndisease\tcure\ndisease\tpaint\n",
+        "verbs": "sentence\tposition\tlabel\nThey fuel resentment .\t1\t1\nWe cut the rope .\t1\t1\n",
+        "judgements": "judge_1\tjudge_2\n" + "1\t1\n" * 4 + "0\t0\n" * 4 + "1\t0\n" * 2 + "\t\n",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    values = {
+        row["measure"]: row["value"]
+        for row in evaluate_metaphors(methods=["transfer"], **{name: tmp_path / name for name in files})
+    }
+    assert (values["mapping recall"], values["feature recall"], values["f"], values["kappa"]) == (1, 0.5, 0.667, 0.6)
+    assert values["specificity"] > 0.6
+
+
+def test_a_sheet_for_judges_hides_the_scores(cli):
+    cli("metaphors", "find", TEXT, "-o", "found.tsv")
+    cli("metaphors", "evaluate", "--sample-from", "found.tsv", "--sample", 4, "-o", "sheet.csv")
+    with open("sheet.csv", encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 4 and "score" not in rows[0] and rows[0]["judge_2"] == ""
+    assert "no row has been judged" in cli("metaphors", "evaluate", "--judgements", "sheet.csv", fails=True)
+
+
+def test_accuracy_on_shared_gold(shared):
+    gold = shared / "gold"
+    rows = evaluate_metaphors(
+        methods=["transfer"],
+        pairs=[gold / "pairs_moh_x.tsv"],
+        mappings=gold / "mappings.tsv",
+        frames=gold / "frames.tsv",
+    )
+    values = {row["measure"]: row["value"] for row in rows}
+    assert values["f"] >= 0.74 and values["specificity"] >= 0.65

@@ -1,0 +1,88 @@
+"""Plain, slow versions of what the kernels do."""
+
+import re
+from collections import Counter
+
+import mpmath
+import numpy as np
+
+_CLITIC = r"'(?:s|d|m|re|ve|ll)(?![^\W_])"
+_TOKEN = re.compile(
+    rf"n't(?![^\W_])|{_CLITIC}|(?:(?!n't(?![^\W_]))[^\W_]|(?<=\d)[.,](?=\d))+|\.+|-+|\S",
+)
+
+
+def tokens(text):
+    """For text without elisions, doubled quotation marks or combining marks."""
+    return _TOKEN.findall(text.casefold().replace("’", "'").replace("„", '"').replace("”", '"'))
+
+
+def ngrams(sentences, order):
+    return Counter(
+        " ".join(words[at : at + size])
+        for words in sentences
+        for size in range(1, order + 1)
+        for at in range(len(words) - size + 1)
+    )
+
+
+def zipf_sentences(seed, size, types=300):
+    random = np.random.default_rng(seed)
+    return [[f"w{rank % types}" for rank in random.zipf(1.4, random.integers(1, 14))] for _ in range(size)]
+
+
+def jsd(p, q):
+    p, q = ([mpmath.mpf(float(x)) / mpmath.fsum(map(float, row)) for x in row] for row in (p, q))
+    pairs = [*zip(p, q, strict=True), *zip(q, p, strict=True)]
+    return float(mpmath.fsum(a * mpmath.log(2 * a / (a + b), 2) for a, b in pairs if a) / 2)
+
+
+def update(graph, joint):
+    """Equations 2 and 3, as Yu, Yu & Tresp write them."""
+    weights = joint.sum(0, float) + 1e-300
+    h = joint / weights
+    ratios = graph / np.maximum(h * weights @ h.T, 1e-300)
+    new_h, new_weights = h * (ratios @ h) * weights, weights * np.einsum("ij,ip,jp->p", ratios, h, h)
+    return new_h / (new_h.sum(0) + 1e-300) * new_weights * graph.sum() / new_weights.sum()
+
+
+def cost(graph, joint):
+    joint, edges = joint.astype(float), graph > 0
+    fitted = joint / np.maximum(joint.sum(0), 1e-300) @ joint.T
+    return np.sum(graph[edges] * np.log(graph[edges] / fitted[edges])) - graph.sum() + fitted.sum()
+
+
+def label_scores(table, output, shared, own):
+    hidden = np.maximum(table[shared].sum(0, float) + table[own].sum(0, float), 0)
+    return hidden @ output[:-1] + output[-1]
+
+
+def shortest_matches(pattern, words):
+    """First and last token of the shortest match from each start, where * is up to three words and _ is one."""
+    regex = "".join({"*": r"(?:\w+ ){0,3}", "_": r"\w+ "}.get(part, part + " ") for part in pattern.split())
+    for first in range(len(words)):
+        ends = [
+            last for last in range(first, len(words)) if re.fullmatch(regex, " ".join(words[first : last + 1]) + " ")
+        ]
+        if ends:
+            yield first, ends[0]
+
+
+def grow_phrase(left, right, counts, size, quoted_share=None):
+    """The paper's steps 1 and 2, for words without punctuation."""
+
+    def goes_on(phrase, longer, word):
+        now, then = counts[" ".join(phrase)], counts[" ".join(longer)]
+        often_quoted = quoted_share and counts[" ".join(['"', *phrase, '"'])] > quoted_share * now
+        return then > 1 and size * then >= now * counts[word] and not often_quoted
+
+    phrase = right[:1]
+    for word in right[1:8]:
+        if not goes_on(phrase, [*phrase, word], word):
+            break
+        phrase.append(word)
+    for word in left[::-1][:8]:
+        if not goes_on(phrase, [word, *phrase], word):
+            break
+        phrase.insert(0, word)
+    return phrase if len(phrase) > 1 else []
