@@ -16,7 +16,7 @@ if __name__ == "__main__":
     parser.add_argument("corpus")
     parser.add_argument("output")
     parser.add_argument("--lang", default="en")
-    parser.add_argument("--min-count", type=int, default=3)
+    parser.add_argument("--min-count", type=int, default=9, help="the least that keeps English under 10 MB")
     arguments = parser.parse_args()
     words = Words(load_language(arguments.lang))
 

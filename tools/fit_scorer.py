@@ -15,7 +15,7 @@ from fastmeta.support.tables import read_table
 
 FOLDS, PENALTY = 10, 6.0
 # F1 is best a little below even odds.
-F1_SHIFT = 0.35
+F1_SHIFT = 0.5
 
 
 def logistic(inputs: Array, labels: Array, start: Array) -> Array:
@@ -30,12 +30,10 @@ def logistic(inputs: Array, labels: Array, start: Array) -> Array:
     return minimize(loss, np.zeros(inputs.shape[1]), jac=True).x
 
 
-def fit(signals: Array, labels: Array, prior: dict | None) -> dict:
-    """Verb pairs are few, so their weights are drawn towards the `prior` of the adjectives."""
+def fit(signals: Array, labels: Array) -> dict:
     whole = ~np.isnan(signals).any(1)
     means, scales = signals[whole].mean(0), signals[whole].std(0)
-    start = np.array(list(prior["weights"].values())) * scales if prior else np.zeros(len(SIGNALS))
-    *weights, bias = logistic(((signals - means) / scales)[whole], labels[whole], start)
+    *weights, bias = logistic(((signals - means) / scales)[whole], labels[whole], np.zeros(len(SIGNALS)))
     logits = np.nan_to_num(signals - means) @ (weights / scales) + bias + F1_SHIFT
     partial = logistic(logits[~whole, None], labels[~whole], np.ones(1)) + np.array([0, F1_SHIFT])
     named = {
@@ -56,10 +54,8 @@ if __name__ == "__main__":
         folds = np.unique([row["predicate"] for _, row in rows], return_inverse=True)[1] % FOLDS
         for fold in range(FOLDS):
             held = folds == fold
-            scorer.weights = dict.fromkeys(
-                ("verbs", "modifiers"), fit(signals[~held], labels[~held], fitted.get("modifiers"))
-            )
+            scorer.weights = dict.fromkeys(("verbs", "modifiers"), fit(signals[~held], labels[~held]))
             given[held] = scorer.scores(nouns[held], relations[held], features[held]) >= 0.5
         print(name, precision_recall_f(int((given & (labels == 1)).sum()), int(given.sum()), int(labels.sum())))
-        fitted[kind] = fit(signals, labels, fitted.get("modifiers"))
+        fitted[kind] = fit(signals, labels)
     WEIGHTS.write_text(json.dumps(fitted, indent=1) + "\n")

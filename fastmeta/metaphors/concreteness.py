@@ -23,6 +23,7 @@ class Seeds:
     concrete: str
     abstract: str
     actors: str
+    people: str
     vivid: dict[str, str]
     plain: dict[str, str]
     lemmas: str | None = None
@@ -36,9 +37,9 @@ class Seeds:
             raise FastmetaError(f"{path}: not a valid seed file: {error}") from None
 
     def among(self, nouns: list[str]) -> list[list[int]]:
-        """The indices of the concrete, abstract and actor seeds."""
+        """The indices of the concrete, abstract, actor and people seeds."""
         index = {noun: at for at, noun in enumerate(nouns)}
-        groups = (fold_word(str(words)).split() for words in (self.concrete, self.abstract, self.actors))
+        groups = (fold_word(str(words)).split() for words in (self.concrete, self.abstract, self.actors, self.people))
         return [[index[word] for word in words if word in index] for words in groups]
 
 
@@ -50,9 +51,9 @@ def _standard(values: Array) -> Array:
     return (values - np.median(values[: _RELIABLE_NOUNS * 3 // 4])) / (values.std() + 1e-9)
 
 
-def learn_axes(grammar: Array, topics: Array, seeds: list[list[int]]) -> tuple[Array, Array] | None:
-    """Concreteness in standard deviations, and agency from about −1 to 1. None if too few seeds occur."""
-    concrete, abstract, actors = seeds
+def learn_axes(grammar: Array, topics: Array, seeds: list[list[int]]) -> tuple[Array, Array, Array] | None:
+    """Concreteness in standard deviations; agency and personhood from about −1 to 1. None if too few seeds occur."""
+    concrete, abstract, actors, people = seeds
     if min(len(concrete), len(abstract)) < _LEAST_SEEDS:
         return None
     first = np.sum(
@@ -65,8 +66,12 @@ def learn_axes(grammar: Array, topics: Array, seeds: list[list[int]]) -> tuple[A
     # The seeds' verdict on the frequent nouns then teaches a better boundary.
     both = np.hstack([grammar, topics, np.ones((len(grammar), 1), np.float32)])
     concreteness = _standard(both @ ridge(both[:_RELIABLE_NOUNS], np.tanh(2 * _standard(first))[:_RELIABLE_NOUNS], 3))
-    agency = grammar @ ridge(grammar[actors + abstract], np.repeat([1.0, -1.0], [len(actors), len(abstract)]), 0.5)
-    return concreteness.astype(np.float32), agency
+
+    def contrast(these: list[int], those: list[int]) -> Array:
+        return grammar @ ridge(grammar[these + those], np.repeat([1.0, -1.0], [len(these), len(those)]), 0.5)
+
+    things = [noun for noun in concrete + abstract if noun not in people]
+    return concreteness.astype(np.float32), contrast(actors, abstract), contrast(people, things)
 
 
 def learn_vividness(model: Model, seeds: Seeds) -> Array:

@@ -196,7 +196,7 @@ def learn_metaphors(
                 counts.data[counts.data < 2] = 0
                 counts.eliminate_zeros()
             nearest = np.append(np.arange(size), nearest_rows(grammar, grammar[:size], threads)[size:]).astype(np.int32)
-            concreteness, agency = axes or np.zeros((2, len(names)), np.float32)
+            concreteness, agency, personhood = axes or np.zeros((3, len(names)), np.float32)
             model = Model(
                 nouns=names,
                 predicates=predicates,
@@ -209,6 +209,7 @@ def learn_metaphors(
                 topic_rows=topic_rows,
                 concreteness=concreteness,
                 agency=agency,
+                personhood=personhood,
                 classes=spectral_classes(graph, size // 10, seed, threads),
                 nearest_in_graph=nearest,
                 owners=np.array([level.owners for level in levels]),

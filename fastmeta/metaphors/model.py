@@ -55,6 +55,7 @@ class Model:
     topic_rows: Array
     concreteness: Array
     agency: Array
+    personhood: Array
     classes: Array
     nearest_in_graph: Array
     owners: Array
@@ -181,14 +182,16 @@ class Model:
         numbers: dict[tuple[str, int], int] = {}
         return np.array([numbers.setdefault(key, len(numbers)) for key in zip(self.predicates, kinds, strict=True)])
 
+    def mean_of_typical_nouns(self, values: Array) -> Array:
+        """For each feature, over all the relations of its word."""
+        totals, weights = (
+            np.bincount(self.words, self.typical_nouns @ each) for each in (values, np.ones_like(values))
+        )
+        return (totals / (weights + 1e-9))[self.words].astype(np.float32)
+
     @cached_property
     def physical_share(self) -> Array:
-        """For each feature, how physical its word's typical nouns are."""
-        sums = (
-            np.bincount(self.words, values)
-            for values in (self.typical_nouns @ self.physicality, self.typical_nouns.sum(1) + 1e-9)
-        )
-        return np.divide(*sums)[self.words].astype(np.float32)
+        return self.mean_of_typical_nouns(self.physicality)
 
     @cached_property
     def literal_nouns(self) -> Any:

@@ -38,6 +38,8 @@ SIGNALS = (
     "topic_contrast",
     "word_frequency",
     "vividness",
+    "person",
+    "personification",
 )
 THRESHOLD = 0.5
 # Stands for a noun that the model lacks but that the user names as a target, and so takes to be abstract.
@@ -83,6 +85,8 @@ class Scorer:
         self._total, members = model.noun_totals.sum(), members_of(self._clusters)
         self._cluster_counts = (members @ model.counts.T).T.tocsr().sorted_indices()
         self._cluster_totals = members @ model.noun_totals
+        self._is_person = sigmoid(4 * model.personhood)
+        self._said_of_people = model.mean_of_typical_nouns(self._is_person)
         topics = model.topic_vectors
         self.physical_topics = (topics @ ridge(topics[: len(model.nouns)], model.concreteness, 3))[model.topic_rows]
         heads = [
@@ -131,6 +135,8 @@ class Scorer:
                 abstractness * sigmoid(2 * physical_topic),
                 np.log(self._word_totals[features] / self._total) * has_feature,
                 model.vividness[features] * has_feature,
+                self._is_person[nouns] * has_noun,
+                self._said_of_people[features] * (1 - self._is_person[nouns]) * both,
             ],
             1,
         )

@@ -12,7 +12,7 @@ from fastmeta.support.results import write_rows
 
 ANGER, ECONOMY, LITERAL = (
     "“Żal”: the cuts have fuelled resentment.",
-    "The economy stalled. Brexit is crumbling.",
+    "The economy stalled. Brexit has crumbled.",
     "They built a bridge.",
 )
 
@@ -143,7 +143,7 @@ def test_evaluation_measures(tmp_path):
     files = {
         "mappings": "source\ttarget\nfire\tconflict\ndisease\tcorruption\nvehicle\teconomy\n",
         "features": "source\tpredicate\ndisease\tcure\ndisease\tpaint\n",
-        "verbs": "sentence\tposition\tlabel\nThey fuel resentment .\t1\t1\nWe cut the rope .\t1\t1\n",
+        "verbs": "sentence\tposition\tlabel\nThey have fuelled resentment .\t2\t1\nWe cut the rope .\t1\t1\n",
         "judgements": "judge_1\tjudge_2\n" + "1\t1\n" * 4 + "0\t0\n" * 4 + "1\t0\n" * 2 + "\t\n",
     }
     for name, content in files.items():

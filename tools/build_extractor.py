@@ -1,13 +1,22 @@
-"""Write spaCy's parses of a sample of a text file as CoNLL-U, with spaCy's own labels, to train the extractor on."""
+"""Rebuild the English extractor, from a treebank and spaCy's parses of samples of the open text."""
 
 import argparse
 import random
+import shutil
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import spacy
 
+from fastmeta import train_extractor
+from fastmeta.relations.extractor import ENGLISH
+
+TOKENS = {"wikipedia": 9_000_000, "un_debates": 5_000_000, "congress": 3_000_000}
+
 
 def parse_sample(text: Path, tokens: int, output: Path) -> None:
+    """Write CoNLL-U with spaCy's own labels."""
     paragraphs = text.read_text("utf-8").splitlines()
     random.Random(0).shuffle(paragraphs)
     parser = spacy.load("en_core_web_sm", exclude=["ner"])
@@ -22,7 +31,6 @@ def parse_sample(text: Path, tokens: int, output: Path) -> None:
                     rows.append("\t".join(map(str, [*fields, "_" if word.whitespace_ else "SpaceAfter=No"])) + "\n")
                 rows.append("\n")
             file.write("".join(rows))
-            file.flush()
             tokens -= len(paragraph)
             if tokens <= 0:
                 break
@@ -30,7 +38,11 @@ def parse_sample(text: Path, tokens: int, output: Path) -> None:
 
 if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("text", type=Path)
-    arguments.add_argument("tokens", type=int)
-    arguments.add_argument("output", type=Path)
-    parse_sample(**vars(arguments.parse_args()))
+    arguments.add_argument("open_text", type=Path)
+    arguments.add_argument("treebank", type=Path)
+    given = arguments.parse_args()
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor() as pool:
+        texts = [given.open_text / f"{name}.txt" for name in TOKENS]
+        list(pool.map(parse_sample, texts, TOKENS.values(), [Path(folder) / f"{name}.conllu" for name in TOKENS]))
+        shutil.copy(given.treebank, folder)
+        train_extractor(folder, ENGLISH)
