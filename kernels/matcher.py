@@ -43,6 +43,10 @@ def find_matches(
         root = keys[ids[start]]
         if root >= words or (options[root] == 0 and patterns[root] < 0):
             continue
+        following, kind = keys[ids[start + 1]], kinds[ids[start + 1]]
+        is_rigid = options[root] == HAS_CHILDREN and patterns[root] < 0 and kind >= CONTENT and not passed[start + 1]
+        if is_rigid and (following >= words or not child_of(table, root, following)):
+            continue
         earlier, farthest, distance = len(found), wait(1, 2 * root), 1
         if patterns[root] >= 0:
             found.append((patterns[root], start, start))

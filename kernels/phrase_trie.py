@@ -33,7 +33,11 @@ def child_of(table: Array, node: int, word: int) -> int:
 
 @kernel
 def add_paths(table: Array, size: int, words: Array, edges: Array, nodes: Array) -> int:
-    """Enter the paths between `edges`, and write the node that each word reaches. Returns the number of nodes."""
+    """Enter the paths between `edges`, and write the node that each word reaches.
+
+    Returns the number of nodes, or -1 if the table is too small.
+    """
+    most = size + len(table) * 3 // 4
     for first in range(0, len(edges) - 1, 64):
         paths = range(first, min(first + 64, len(edges) - 1))
         depth, busy = 0, True
@@ -49,6 +53,8 @@ def add_paths(table: Array, size: int, words: Array, edges: Array, nodes: Array)
                     key = np.int64(nodes[at - 1]) << 32 | words[at]
                     slot = _settle(table, _home(table, key), key)
                     if table[slot, 0] == 0:
+                        if size == most:
+                            return -1
                         table[slot, 0], table[slot, 1] = key, size
                         size += 1
                     nodes[at] = table[slot, 1]

@@ -7,12 +7,13 @@ a capital Ż, are further entries with the same id.
 
 import numpy as np
 
-from .intrinsics import choose, load_acquire, load_word, store_release
+from .intrinsics import load_acquire, load_word, prefetch, store_release
 from .jit import Array, kernel, step
 
 MISSING = 0xFFFFFFFF
 RECENT_ROWS = 1 << 15
 _STRIP = 512
+_BYTE_MASKS = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _HIGH_BITS = np.uint64(0x8080808080808080)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -31,7 +32,7 @@ def slot_of(hashed: np.uint64, slots: int) -> int:
 
 @step
 def _keep_bytes(word: np.uint64, count: int) -> np.uint64:
-    return word & np.uint64(choose(count >= 8, -1, (1 << 8 * (max(count, 0) & 7)) - 1))
+    return word & _BYTE_MASKS[np.uint64(min(max(count, 0), 8))]
 
 
 @step
@@ -44,13 +45,18 @@ def _piece(text: Array, at: int, left: int, fold: bool) -> np.uint64:
 
 
 @step
-def _probe(text: Array, start: int, size: int, fold: bool, slots: Array, pool: Array) -> tuple[int, int]:
-    """The token's slot and entry; the entry is 0 where the slot is still free."""
+def _home(text: Array, start: int, size: int, fold: bool, slots: Array) -> int:
     first, second = _piece(text, start, size, fold), _piece(text, start + 8, size - 8, fold)
     hashed = mix(first * _MIXER, second >> np.uint64(32) | second << np.uint64(32))
     for at in range(16, size, 8):
         hashed = mix(hashed, _piece(text, start + at, size - at, fold))
-    slot = slot_of(mix(hashed, 0), len(slots))
+    return slot_of(mix(hashed, 0), len(slots))
+
+
+@step
+def _probe(text: Array, start: int, size: int, fold: bool, slots: Array, pool: Array, slot: int) -> tuple[int, int]:
+    """From the token's home, its slot and entry; the entry is 0 where the slot is still free."""
+    first, second = _piece(text, start, size, fold), _piece(text, start + 8, size - 8, fold)
     while True:
         entry = np.int64(load_acquire(slots, slot))
         if entry == 0:
@@ -66,10 +72,10 @@ def _probe(text: Array, start: int, size: int, fold: bool, slots: Array, pool: A
 
 
 @step
-def _recent_key(text: Array, start: int, size: int, fold: bool, rows: int) -> tuple[np.uint64, np.uint64, np.uint64]:
-    """A short token's row in `recent`, its first eight bytes, and its next three with its length."""
-    first = _piece(text, start, size, fold)
-    rest = _piece(text, start + 8, size - 8, fold) << np.uint64(40) | np.uint64(min(size + 1, 255)) << np.uint64(32)
+def _recent_key(text: Array, start: int, size: int, rows: int) -> tuple[np.uint64, np.uint64, np.uint64]:
+    """A short token's row in `recent`; as written, its first eight bytes, and its next three with its length."""
+    first = _keep_bytes(load_word(text, start), size)
+    rest = _keep_bytes(load_word(text, start + 8), size - 8) << np.uint64(40) | np.uint64(min(size + 1, 255) << 32)
     return (first ^ rest) * _MIXER >> np.uint64(48) & np.uint64(rows - 1), first, rest
 
 
@@ -82,21 +88,28 @@ def look_up(
     `recent` is this thread's own cache of short words, which answers most tokens without a branch.
     """
     missing, waiting = np.empty(len(starts), np.int32), np.empty(_STRIP, np.uint64)
-    count = 0
+    homes, count = np.empty(_STRIP, np.int64), 0
     for strip in range(0, len(starts), _STRIP):
         misses = np.uint64(0)
         for i in range(np.uint64(strip), np.uint64(min(strip + _STRIP, len(starts)))):
-            row, first, rest = _recent_key(text, np.int64(starts[i]), ends[i] - starts[i], fold, len(recent))
+            row, first, rest = _recent_key(text, np.int64(starts[i]), ends[i] - starts[i], len(recent))
             ids[i], waiting[misses] = recent[row, 1], i
             misses += np.uint64((recent[row, 0] ^ first) | (recent[row, 1] ^ rest) >> np.uint64(32) != 0)
-        for i in waiting[:misses]:
+        # The rest are rare words, far out in memory. Their two fetches each are started early, to overlap.
+        for k in range(misses):
+            homes[k] = _home(text, np.int64(starts[waiting[k]]), ends[waiting[k]] - starts[waiting[k]], fold, slots)
+            prefetch(slots, homes[k])
+        for k in range(misses):
+            prefetch(pool, slots[homes[k]])
+        for k in range(misses):
+            i = waiting[k]
             start, size = np.int64(starts[i]), ends[i] - starts[i]
-            ids[i] = np.uint32(pool[_probe(text, start, size, fold, slots, pool)[1]])
+            ids[i] = np.uint32(pool[_probe(text, start, size, fold, slots, pool, homes[k])[1]])
             if ids[i] == MISSING:
                 missing[count] = i
                 count += 1
             elif size <= 11:
-                row, first, rest = _recent_key(text, start, size, fold, len(recent))
+                row, first, rest = _recent_key(text, start, size, len(recent))
                 recent[row, 0], recent[row, 1] = first, rest | ids[i]
     return missing[:count]
 
@@ -117,7 +130,7 @@ def insert(
     for i in range(len(starts)):
         start = np.int64(starts[i])
         size = ends[i] - start
-        slot, entry = _probe(text, start, size, fold, slots, pool)
+        slot, entry = _probe(text, start, size, fold, slots, pool, _home(text, start, size, fold, slots))
         if entry == 0:
             entry = used[0]
             seen = np.uint64(0)
@@ -145,7 +158,8 @@ def rehash(pool_bytes: Array, pool: Array, used: int, slots: Array) -> None:
     entry = 1
     while entry < used:
         size = np.int64(pool[entry] >> np.uint64(32))
-        slots[_probe(pool_bytes, 8 * entry + 8, size, False, slots, pool)[0]] = entry
+        home = _home(pool_bytes, 8 * entry + 8, size, False, slots)
+        slots[_probe(pool_bytes, 8 * entry + 8, size, False, slots, pool, home)[0]] = entry
         entry += 1 + (size + 7) // 8
 
 

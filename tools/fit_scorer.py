@@ -15,7 +15,7 @@ from fastmeta.support.tables import read_table
 
 FOLDS, PENALTY = 10, 6.0
 # F1 is best a little below even odds.
-F1_SHIFT = 0.5
+F1_SHIFTS = {"modifiers": 0.5, "verbs": 0.35}
 
 
 def logistic(inputs: Array, labels: Array, start: Array) -> Array:
@@ -30,17 +30,17 @@ def logistic(inputs: Array, labels: Array, start: Array) -> Array:
     return minimize(loss, np.zeros(inputs.shape[1]), jac=True).x
 
 
-def fit(signals: Array, labels: Array) -> dict:
+def fit(signals: Array, labels: Array, shift: float) -> dict:
     whole = ~np.isnan(signals).any(1)
     means, scales = signals[whole].mean(0), signals[whole].std(0)
     *weights, bias = logistic(((signals - means) / scales)[whole], labels[whole], np.zeros(len(SIGNALS)))
-    logits = np.nan_to_num(signals - means) @ (weights / scales) + bias + F1_SHIFT
-    partial = logistic(logits[~whole, None], labels[~whole], np.ones(1)) + np.array([0, F1_SHIFT])
+    logits = np.nan_to_num(signals - means) @ (weights / scales) + bias + shift
+    partial = logistic(logits[~whole, None], labels[~whole], np.ones(1)) + np.array([0, shift])
     named = {
         part: dict(zip(SIGNALS, values.round(3).tolist(), strict=True))
         for part, values in (("means", means), ("weights", weights / scales))
     }
-    return named | {"bias": round(bias + F1_SHIFT, 3), "partial": partial.round(3).tolist()}
+    return named | {"bias": round(bias + shift, 3), "partial": partial.round(3).tolist()}
 
 
 if __name__ == "__main__":
@@ -54,8 +54,8 @@ if __name__ == "__main__":
         folds = np.unique([row["predicate"] for _, row in rows], return_inverse=True)[1] % FOLDS
         for fold in range(FOLDS):
             held = folds == fold
-            scorer.weights = dict.fromkeys(("verbs", "modifiers"), fit(signals[~held], labels[~held]))
+            scorer.weights = dict.fromkeys(("verbs", "modifiers"), fit(signals[~held], labels[~held], F1_SHIFTS[kind]))
             given[held] = scorer.scores(nouns[held], relations[held], features[held]) >= 0.5
         print(name, precision_recall_f(int((given & (labels == 1)).sum()), int(given.sum()), int(labels.sum())))
-        fitted[kind] = fit(signals, labels)
+        fitted[kind] = fit(signals, labels, F1_SHIFTS[kind])
     WEIGHTS.write_text(json.dumps(fitted, indent=1) + "\n")

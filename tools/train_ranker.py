@@ -67,9 +67,9 @@ class Examples:
         questions, vocabulary = Questions(self.words, self.snippets, spans), self.words.vocabulary
         path, whole = (
             self.words.language.background,
-            questions.ask(StreamCounter(Corpus(self.corpus), vocabulary, None)),
+            questions.answers(StreamCounter(Corpus(self.corpus), vocabulary, None).count(*questions.paths)),
         )
-        background = questions.ask(IndexCounter(NgramIndex(path), vocabulary, None) if path else None, True)
+        background = questions.from_background(IndexCounter(NgramIndex(path), vocabulary, None) if path else None)
         for share in CORPUS_SHARES:
             luck = random.random((len(spans), 1), np.float32)
             thinned = Answers(np.floor(whole.spans * share + luck), np.floor(whole.words * share), whole.tokens * share)

@@ -59,7 +59,7 @@ def choose_method(
     if not (path or counter or lexicon):
         raise FastmetaError("this language has no background counts: give --corpus, --index or --lexicon")
     return Ranker(
-        words, counter, IndexCounter(NgramIndex(path), words.vocabulary, threads) if path else None, lexicon, threads
+        words, counter, IndexCounter(NgramIndex(path), words.vocabulary, 1) if path else None, lexicon, threads
     )
 
 

@@ -8,7 +8,7 @@ from ..kernels import word_kinds as kinds_
 from ..kernels.jit import Array
 from ..kernels.spans import SIDE, WINDOW
 from ..kernels.tagger import VERB_PARTICIPLE, VERB_PRESENT
-from ..ngrams.phrase_counts import Paths, PhraseCounter, StreamCounter
+from ..ngrams.phrase_counts import Counted, Paths, PhraseCounter
 from .language import Words
 from .snippets import Snippets, final_counts, masks_of, paths_under
 
@@ -118,9 +118,12 @@ class Questions:
     def _per_span(self, table: Array) -> Array:
         return np.moveaxis(table.reshape(*self._spans.shape, -1), 2, 0)
 
-    def ask(self, counter: PhraseCounter | None, is_background: bool = False) -> Answers:
+    def from_background(self, background: PhraseCounter | None) -> Answers:
         """The background has only skeletons."""
-        counted = counter.count(*self.paths[: 1 if is_background else None]) if counter else []
+        return self.answers(background.count(self.paths[0]) if background else [], is_background=True)
+
+    def answers(self, counted: list[Counted], is_background: bool = False, has_views: bool = True) -> Answers:
+        """From the counts of the paths. Without views, a span's spelling is all that was truly counted."""
         skeleton, spelled, core = [*(each.counts for each in counted), *[np.zeros(0)] * 3][:3]
         tables = [self._table(self.paths[0], skeleton, drop) for drop in range(3)]
         passage, singles = tables[0][:, -WINDOW - 1, None], tables[0][:, -WINDOW:]
@@ -128,7 +131,7 @@ class Questions:
         less_one, less_two = (self._per_span(table[:, : -WINDOW - 1])[0] for table in tables[1:])
         whole, but_last = np.where(self._has_next, [less_one, less_two], [with_next, less_one])
         spelled = self._table(self.paths[1], spelled)
-        if not is_background and not isinstance(counter, StreamCounter):
+        if not has_views:
             whole = np.maximum(whole, spelled)
         around = np.array([whole, but_last, but_first, with_next, with_previous]) - passage * self._unbroken
         cores = self._per_span(self._table(self.paths[2], core)) - passage * self._core_unbroken

@@ -199,7 +199,7 @@ def mine_idioms(
                 break
             pattern, entry = _entry(words, collected, masks, rows, is_paper)
             skeleton = hidden.skeleton_of(pattern) if known or hidden.entries else ()
-            if skeleton not in hidden.skeletons and join_tokens(pattern) not in hidden.entries:
+            if not (hidden.entries and skeleton in hidden.skeletons):
                 entry |= {
                     "confidence": round(confidence, 3),
                     "examples": _examples(collected, rows.tolist(), chances, examples),

@@ -7,7 +7,7 @@ import numpy as np
 from ..kernels import word_kinds as kinds_
 from ..kernels.jit import Array
 from ..kernels.spans import REACH, SIDE, WINDOW
-from ..ngrams.phrase_counts import PhraseCounter
+from ..ngrams.phrase_counts import PhraseCounter, count_in_groups
 from ..support.threads import slices
 from .language import LONGEST_MARKER, Words
 from .snippets import Snippets, cells, final_counts, masks_of, paths_under
@@ -55,7 +55,8 @@ class PaperMethod:
             )[:, None]
             spans = (lefts[:, :, None] | rights[:, None]) * possible
             asked.append(paths_under(*self._in_quotes(ids, spans.reshape(len(ids), -1))))
-        (phrases, tokens), (singles, _), *quoted = self.counter.count(*asked)
+        counted = count_in_groups(self.counter, [[paths] for paths in asked])
+        (phrases, tokens), (singles, _), *quoted = (group[0] for group in counted)
         singles, starts = singles.reshape(ids.shape), asked[0].edges[:-1].reshape(len(ids), -1)
         quoted_counts = final_counts(asked[2], quoted[0].counts).reshape(len(ids), REACH + 1, -1) if quoted else None
         phrases = np.append(phrases, 0)

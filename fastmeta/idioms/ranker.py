@@ -10,9 +10,9 @@ from ..kernels import spans as kernels
 from ..kernels.chooser import Network, new_choice
 from ..kernels.jit import Array
 from ..kernels.word_kinds import CONTENT
-from ..ngrams.phrase_counts import PhraseCounter
+from ..ngrams.phrase_counts import PhraseCounter, StreamCounter, count_in_groups
 from ..support.folders import SavedFolder
-from ..support.threads import map_slices, single_threaded_blas, slices
+from ..support.threads import map_slices, ordered_map, single_threaded_blas, slices
 from .evidence import Questions, column_of, skeleton_rows
 from .language import MARKER_KINDS, Words
 from .lexicon import DETERMINERS, Lexicon
@@ -23,7 +23,7 @@ SHORTLIST = 16
 MARKED_STYLE, PLANTED_STYLE = 0, 1
 # F is highest when a span is given once it is about half as likely as the F that can be reached.
 LEAST_PROBABILITY = 0.25
-_SNIPPETS_AT_ONCE = 60_000
+_SNIPPETS_AT_ONCE, _SNIPPETS_A_THREAD = 90_000, 2000
 _IMPOSSIBLE = -50.0
 
 
@@ -166,22 +166,31 @@ class Ranker:
     threads: int | None
 
     def _count_scores(self, weights: Weights, snippets: Snippets, spans: Array, form_scores: Array) -> Array:
-        questions = Questions(self.words, snippets, spans)
-        evidence = questions.features(questions.ask(self.counter).plus(questions.ask(self.background, True)))
+        parts = slices(len(spans), _SNIPPETS_A_THREAD)
+        asked = list(
+            ordered_map(lambda part: Questions(self.words, snippets.where(part), spans[part]), parts, self.threads)
+        )
+        counted = count_in_groups(self.counter, [each.paths for each in asked]) if self.counter else [[] for _ in asked]
+
+        def score(at: int) -> Array:
+            own = asked[at].answers(counted[at], has_views=isinstance(self.counter, StreamCounter))
+            evidence = asked[at].features(own.plus(asked[at].from_background(self.background)))
+            return np.maximum(scorer_inputs(evidence, form_scores[parts[at]]) @ weights.hidden, 0) @ weights.output
+
         with single_threaded_blas():
-            inputs = scorer_inputs(evidence, form_scores).reshape(spans.size, -1)
-            return (np.maximum(inputs @ weights.hidden, 0) @ weights.output).reshape(spans.shape)
+            return np.concatenate(list(ordered_map(score, range(len(parts)), self.threads)))
 
     def delimit(self, snippets: Snippets) -> tuple[Array, Array]:
         """Each snippet's idiom as a mask (0 for none), and the probability that it is right."""
         firsts, passages = first_of_each_passage(snippets)
         snippets, weights = snippets.where(firsts), Weights.load(self.words.language.extractor is not None)
         spans, form_scores = shortlist(weights.form, self.words, snippets, self.lexicon, MARKED_STYLE, self.threads)
-        scores, parts = np.empty_like(form_scores), slices(len(spans), _SNIPPETS_AT_ONCE)
-        for part in parts:
+        scores = np.empty_like(form_scores)
+        for part in slices(len(spans), _SNIPPETS_AT_ONCE):
             scores[part] = self._count_scores(weights, snippets.where(part), spans[part], form_scores[part])
         peers = peer_evidence(self.words, snippets, spans, scores)
-        for part in parts:
+
+        def settle(part: slice) -> None:
             inputs = final_inputs(
                 self.words, snippets.where(part), spans[part], scores[part], form_scores[part],
                 tuple(column[part] for column in peers), self.lexicon,
@@ -189,6 +198,8 @@ class Ranker:
             scores[part] = probabilities(
                 (inputs * (weights.final_with_lexicon if self.lexicon else weights.final)).sum(2), spans[part]
             )
+
+        map_slices(settle, len(spans), 10 * _SNIPPETS_A_THREAD, self.threads)
         best = scores.argmax(1)
         chances = scores[np.arange(len(best)), best]
         return (spans[np.arange(len(best)), best] * (chances >= LEAST_PROBABILITY))[passages], chances[passages]

@@ -35,7 +35,7 @@ def read_domains(source: Domains | None) -> list[Domain]:
             entries = [(number, line) for number, line in enumerate(lines, 1) if line.strip() and line[0] != "#"]
             pairs = [(f"{display_name(source)}, line {number}", *line.partition(":")[::2]) for number, line in entries]
         for place, name, words in pairs:
-            if not name.strip() or not _words(words):
+            if not name.strip() or not _words(words) or '"' in name or ("," in name and not header):
                 raise FastmetaError(f'{place}: write "NAME: word, word", or a table with the columns domain and word')
             lists.setdefault(name.strip().upper(), []).extend(_words(words))
         if not lists:

@@ -1,5 +1,6 @@
 """Counts of wanted phrases: one interface over a saved index and over a stream of the corpus."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import NamedTuple, Protocol
@@ -11,7 +12,7 @@ from ..corpus.reader import Corpus
 from ..corpus.vocabulary import PerWord, Vocabulary
 from ..kernels import phrase_trie
 from ..kernels.jit import Array
-from ..support.threads import map_slices, scratch
+from ..support.threads import map_slices, ordered_map, scratch
 from .index import NgramIndex
 
 
@@ -37,12 +38,29 @@ class PhraseCounter(Protocol):
     def count(self, *wanted: Paths) -> list[Counted]: ...
 
 
+def count_in_groups(counter: PhraseCounter, groups: Sequence[Sequence[Paths]]) -> list[list[Counted]]:
+    """What `counter.count(*group)` gives for each group, in one pass. The groups' views must be the same."""
+    joined, offsets = [], []
+    for parts in zip(*groups, strict=True):
+        offsets.append(np.cumsum([0, *(len(part.words) for part in parts)]))
+        edges = np.concatenate([[0], *(part.edges[1:] + at for part, at in zip(parts, offsets[-1], strict=False))])
+        joined.append(Paths(np.concatenate([part.words for part in parts]), edges, parts[0].view))
+    split = [
+        [Counted(counts, counted.tokens) for counts in np.split(counted.counts, at[1:-1])]
+        for counted, at in zip(counter.count(*joined), offsets, strict=True)
+    ]
+    return list(map(list, zip(*split, strict=True)))
+
+
 class PhraseTrie:
     def __init__(self, paths: Paths) -> None:
         self.words = int(paths.words.max(initial=0)) + 1
-        self.table = np.zeros((max(len(paths.words) * 5 // 4, min(4 * len(paths.words), 1 << 22)) + 2, 2), np.int64)
-        self.nodes = np.empty(len(paths.words), np.uint32)
-        self.size = phrase_trie.add_paths(self.table, self.words, paths.words, paths.edges, self.nodes)
+        self.nodes, self.size = np.empty(len(paths.words), np.uint32), -1
+        # Snippets' phrases overlap, so a large set needs far fewer nodes than it has words.
+        rows = max(len(paths.words) * 2 // 5, min(2 * len(paths.words), 1 << 22)) + 4
+        while self.size < 0:
+            self.table, rows = np.zeros((rows, 2), np.int64), rows * 8 // 5
+            self.size = phrase_trie.add_paths(self.table, self.words, paths.words, paths.edges, self.nodes)
 
 
 def apply_view(block: Block, view: PerWord | None) -> tuple[Array, int, int]:
@@ -62,7 +80,7 @@ class StreamCounter:
     threads: int | None
 
     def count(self, *wanted: Paths) -> list[Counted]:
-        tries = [PhraseTrie(paths) for paths in wanted]
+        tries = list(ordered_map(PhraseTrie, wanted, self.threads))
         idle: SimpleQueue[list[Array]] = SimpleQueue()
 
         def count_block(block: Block) -> int:
@@ -80,7 +98,9 @@ class StreamCounter:
         while not idle.empty():
             for total, tally in zip(totals, idle.get(), strict=True):
                 total += tally
-        return [Counted(total[trie.nodes], tokens) for total, trie in zip(totals, tries, strict=True)]
+        nodes = [trie.nodes for trie in tries]
+        tries.clear()
+        return [Counted(total[own], tokens) for total, own in zip(totals, nodes, strict=True)]
 
 
 class IndexCounter:
@@ -93,12 +113,21 @@ class IndexCounter:
         counts, ranks = np.zeros(len(paths.words), np.int64), self._ranks.current()
 
         def count_part(part: slice) -> None:
-            starts, lengths = paths.edges[:-1][part], np.diff(paths.edges[part.start : part.stop + 1])
+            edges = paths.edges[part.start : part.stop + 1]
+            own, starts, lengths = slice(edges[0], edges[-1]), edges[:-1] - edges[0], np.diff(edges)
+            words = paths.words[own]
+            # Phrases that start alike share a node, which is looked up once.
+            trie = PhraseTrie(Paths(words, edges - edges[0]))
+            of_node, askers = np.zeros(trie.size, np.int64), np.empty(trie.size, np.int64)
             for length in range(1, self._index.order + 1):
                 starts, lengths = starts[lengths >= length], lengths[lengths >= length]
-                found = self._index.count_spans(paths.words, ranks, starts, np.full(len(starts), length))
-                starts, lengths = starts[found > 0], lengths[found > 0]
-                counts[starts + length - 1] = found[found > 0]
+                nodes = trie.nodes[starts + length - 1]
+                askers[nodes] = starts
+                asked = askers[nodes] == starts
+                found = self._index.count_spans(words, ranks, starts[asked], np.full(asked.sum(), length))
+                of_node[nodes[asked]] = found.clip(0)
+                starts, lengths = starts[of_node[nodes] > 0], lengths[of_node[nodes] > 0]
+            counts[own] = of_node[trie.nodes]
 
         map_slices(count_part, len(paths.edges) - 1, 1 << 15, self._threads)
         return Counted(counts, self._index.tokens)

@@ -37,6 +37,11 @@ def find_header(
     return None
 
 
+def _unquote(cell: str) -> str:
+    """TSV has no quoting, but spreadsheets still wrap a cell that holds a quotation mark, and double that."""
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"[^"]*(?:""[^"]*)+"', cell) else cell
+
+
 def parse_table(
     lines: Iterator[str],
     name: str,
@@ -72,6 +77,7 @@ def parse_table(
             continue
         if len(cells) == len(columns) or (len(cells) >= needed and not any(cells[needed:])):
             if any(map(str.strip, cells)):
+                cells = cells if quoted or '""' not in "".join(cells) else list(map(_unquote, cells))
                 yield line, dict(zip(columns[:needed], cells, strict=False))
         elif any(map(str.strip, cells)):
             on_bad(f"{name}, line {line}: has {len(cells)} fields, but the header has {len(columns)}")

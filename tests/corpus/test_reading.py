@@ -99,6 +99,7 @@ FILES = WITH_METADATA | {
     "a.txt.bz2": bz2.compress(TEXT.encode()),
     "a.xz": lzma.compress(TEXT.encode()),
     "a.docx": word_document(),
+    "excel.tsv": table("\t", ["id", "text"]),
     "a.conllu": conllu(),
     "a.tsv": ("text\n" + TEXT).encode(),
     "eng-sentences.txt": f"1\t{LINES[0]}\n2\t{LINES[1]}\n".encode(),
