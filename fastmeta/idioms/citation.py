@@ -29,9 +29,8 @@ def _generalized(words: Words, ids: Array, tags: Array, chosen: Array) -> tuple[
     if (is_verb or is_head) and not tokens[0].endswith(tuple(language.verbal_noun_endings)):
         tokens[0] = lemma
     if "possessive" in language.slots:
-        tokens = [
-            POSSESSOR if kinds[at] == kinds_.POSSESSIVE else token for token, at in zip(tokens, columns, strict=True)
-        ]
+        for place in range(len(tokens) < 3, len(tokens) - 1):
+            tokens[place] = POSSESSOR if kinds[columns[place]] == kinds_.POSSESSIVE else tokens[place]
     if tags[columns[0]] in _CONJUGATED and "phrase" in language.slots and not chosen[columns[0] + 1]:
         tokens[1:1] = [PHRASE] * int(kinds[columns[0] + 1] == kinds_.PRONOUN)
     return tuple(tokens)

@@ -71,14 +71,22 @@ class Lexicon:
             slot_words.sub(lambda found: names[found[1]], " ".join(tokens))
             for tokens in split_words([text for _, text in spelled])
         ]
-        distinct = sorted({word for line in lines for word in line.split()})
+        # A match cannot start or end with a slot, so one beside a single word is spelled out: "one's own".
+        fillers = {
+            POSSESSOR: words.language.words.get("possessive", ""),
+            PHRASE: words.language.words.get("pronoun", ""),
+        }
+        numbered = []
+        for (number, _), line in zip(spelled, lines, strict=True):
+            slot = next((word for word in line.split() if word in fillers), "") if line.count(" ") == 1 else ""
+            numbered += (
+                [(number, line.replace(slot, word)) for word in fillers[slot].split()] if slot else [(number, line)]
+            )
+        distinct = sorted({word for _, line in numbered for word in line.split()})
         ids = words.vocabulary.ids(distinct)
         self.id_of = dict(zip(distinct, ids.tolist(), strict=True))
         self.kind_of = dict(zip(distinct, words.kinds.current()[ids].tolist(), strict=True))
-        patterns = [
-            (number, line.split() if as_written else self._trimmed(line.split()))
-            for (number, _), line in zip(spelled, lines, strict=True)
-        ]
+        patterns = [(number, line.split() if as_written else self._trimmed(line.split())) for number, line in numbered]
         self.owners = [number for number, pattern in patterns if pattern]
         self.patterns = [pattern for _, pattern in patterns if pattern]
         if not self.patterns and not may_be_empty:

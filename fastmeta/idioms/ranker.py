@@ -202,4 +202,6 @@ class Ranker:
         map_slices(settle, len(spans), 10 * _SNIPPETS_A_THREAD, self.threads)
         best = scores.argmax(1)
         chances = scores[np.arange(len(best)), best]
-        return (spans[np.arange(len(best)), best] * (chances >= LEAST_PROBABILITY))[passages], chances[passages]
+        is_marker = (self.words.kinds.current()[snippets.ids] == CONTENT) & (skeleton_rows(self.words, snippets) < 0)
+        masks = spans[np.arange(len(best)), best] & ~masks_of(is_marker)
+        return (masks * ((chances >= LEAST_PROBABILITY) & (np.bitwise_count(masks) > 1)))[passages], chances[passages]

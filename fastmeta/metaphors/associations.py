@@ -1,5 +1,6 @@
 """A source noun's target domains, by any of the methods."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -28,25 +29,33 @@ def mapping_name(target: str, source: str) -> str:
     return f"{target.upper()} is {source.upper()}"
 
 
-class Associator:
+class Associator(ABC):
     """What the methods share: the graph's nouns in groups, and a source's score for each group."""
 
     def __init__(self, model: Model, level: int = LEVEL) -> None:
         if not 1 <= level <= max(len(model.owners), LEVEL):
             raise FastmetaError(f"level must be from 1 to {len(model.owners)}, not {level}")
         self.model, self.level = model, min(level, len(model.owners))
-        self.groups = model.owners[self.level - 1]
+        self.groups, self.links = model.owners[self.level - 1], model.links
 
+    def walk(self, source: int) -> Array:
+        """The paper's equation 5: the chance of reaching each group from the source."""
+        chances = self.links[0][[self.model.nearest_in_graph[source]]].toarray()[0]
+        for links in self.links[1 : self.level]:
+            chances = chances @ links
+        return chances
+
+    @abstractmethod
     def noun_scores(self, source: int) -> Array:
         """How good a target each noun of the graph is."""
-        raise NotImplementedError
 
+    @abstractmethod
     def targets(self, source: int, top: int) -> list[Target]:
-        raise NotImplementedError
+        """The best groups, best first."""
 
+    @abstractmethod
     def features(self, source: int, target: Target) -> Array:
         """The predicates that carry the mapping, best first."""
-        raise NotImplementedError
 
 
 class Transfer(Associator):
@@ -102,6 +111,10 @@ class Transfer(Associator):
         scores *= sigmoid((0.65 - model.grammar_vectors[graph] @ model.grammar_vectors[source]) * 15)
         if model.has_topics:
             scores *= sigmoid((0.33 - model.topic_vectors[graph] @ model.topic_vectors[source]) * 15)
+        else:
+            # Without topics the predicates say less, so the graph has more of a say.
+            is_own = self.groups == self.groups[model.nearest_in_graph[source]]
+            scores *= np.sqrt(self.walk(source)[self.groups] + 0.002) * ~is_own
         is_less_concrete = sigmoid(3 * (min(model.concreteness[source] - 0.2, -0.5) - model.concreteness[graph]))
         scores[source : source + 1] = 0
         return scores * (0.05 + is_less_concrete * sigmoid(4 * (0.2 - model.agency[graph])))

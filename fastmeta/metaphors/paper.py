@@ -20,21 +20,11 @@ _MOST_NOUNS_FOR_WARD = 10_000
 class RandomWalk(Associator):
     """Ranks a level's clusters by equation 5, and carries over the source's salient features."""
 
-    @property
-    def links(self) -> list[Any]:
-        return self.model.links
-
-    def _walk(self, source: int) -> Array:
-        chances = self.links[0][[self.model.nearest_in_graph[source]]].toarray()[0]
-        for links in self.links[1 : self.level]:
-            chances = chances @ links
-        return chances
-
     def noun_scores(self, source: int) -> Array:
-        return self._walk(source)[self.groups]
+        return self.walk(source)[self.groups]
 
     def targets(self, source: int, top: int) -> list[Target]:
-        chances, own = self._walk(source), self.groups[self.model.nearest_in_graph[source]]
+        chances, own = self.walk(source), self.groups[self.model.nearest_in_graph[source]]
         chances[own] = 0
         chances *= np.bincount(self.groups, minlength=len(chances)) > 0
         ranked = np.argsort(-chances, kind="stable")[: min(top, np.count_nonzero(chances))]
@@ -94,14 +84,10 @@ class Agglomerative(RandomWalk):
         tree = linkage(squareform(distances, checks=False), "ward")
         cuts = [fcluster(tree, len(np.unique(owners)), "maxclust") - 1 for owners in model.owners[: self.level]]
         centroids = [shares, *(members_of(cut) @ shares for cut in cuts)]
-        self.groups, self._links = cuts[-1], []
+        self.groups, self.links = cuts[-1], []
         for lower, upper in pairwise(centroids):
             divergences = jsd_matrix(sparse.vstack([lower, upper]))[: lower.shape[0], lower.shape[0] :]
-            self._links.append(share_of_rows(1 - divergences))
-
-    @property
-    def links(self) -> list[Any]:
-        return self._links
+            self.links.append(share_of_rows(1 - divergences))
 
 
 def load_wordnet() -> Any:

@@ -55,6 +55,11 @@ def test_spans_are_offsets_into_the_text_as_given():
     assert rows[0]["spans"] == [[26, 44]] and rows[4]["spans"] == [[11, 23], [37, 42]]
 
 
+def test_a_second_marker_is_no_part_of_the_idiom():
+    entries = mine_idioms(["They literally kicked the proverbial can down the road.", *MARKED[2:]])
+    assert [entry["idiom"] for entry in entries] == ["kick the can down the road"]
+
+
 def test_a_lexicon_finds_a_gapped_idiom():
     (row,) = delimit_idioms(["Then she threw him under the proverbial bus."], lexicon=["throw sb under the bus"])
     assert row["idiom"] == "threw under the bus"
@@ -128,6 +133,11 @@ def test_dictionary_notation():
     rows = list(find_idioms([*texts, "Pull. My leg hurts.", "He pulled a leg."], lexicon))
     assert [(row["sentence"], row["sentence"][row["start"] : row["end"]]) for row in rows] == list(texts.items())
     assert [row["marker"] for row in rows] == ["", "", "proverbial", "", ""]
+
+
+def test_a_slot_beside_one_word_still_has_to_be_there():
+    texts = ["They own it.", "It is her own.", "He could kick himself.", "We kick balls."]
+    assert [row["match"] for row in find_idioms(texts, ["one's own", "kick oneself"])] == ["her own", "kick himself"]
 
 
 @pytest.mark.parametrize("pattern", ["w1 w2", "w1 * w2", "w2 _ w1 * w3", "w3"])
