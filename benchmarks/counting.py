@@ -134,7 +134,7 @@ def count_phrases(data: Path, text: Path, work: Path) -> Iterator[Result]:
             alive = database.sql(f"select * from alive semi join wanted using ({words})").to_arrow_table()
             database.register("alive", alive)
             assert (
-                database.sql(f"select sum(n) from (select count(*) n from alive group by {words})").fetchone()[0]
+                database.sql(f"select sum(n) from (select count(*) n from alive group by {words})").fetchall()[0][0]
                 == expected[k]
             )
 
