@@ -137,17 +137,14 @@ def _add_postings(table: Table, row: int, later_only: bool, terms: Array, overla
             overlaps[to + table.posting_rows[np.uint64(start) + k]] += terms[k]
 
 
-@kernel
-def divergence_rows(table: Table, first: int, later_only: bool, overlaps: Array, out: Array) -> None:
-    """Fill `out` with the divergences of the rows from `first` on; if `later_only`, just right of the diagonal.
-
-    `overlaps` is flat scratch, for as many rows of whole tiles.
-    """
+@step
+def _fill_rows(table: Table, first: int, later_only: bool, terms: Array, overlaps: Array, out: Array) -> None:
+    """A step, as threads would otherwise contend for the reference counts of the table's arrays."""
     tiles, columns = len(table.tiles), out.shape[1]
     width, first_tile = tiles * TILE, first // TILE if later_only else 0
-    terms = np.empty(columns + LANES, np.float32)
     for i in range(len(out)):
-        overlaps[i * width + first_tile * TILE : (i + 1) * width] = 0
+        for at in range(np.uint64(i * width + first_tile * TILE), np.uint64((i + 1) * width)):
+            overlaps[at] = 0
     for tile in range(first_tile, tiles):
         for i in range(len(out)):
             _add_tile(table, first + i, tile, overlaps, i * width + tile * TILE)
@@ -157,6 +154,15 @@ def divergence_rows(table: Table, first: int, later_only: bool, overlaps: Array,
             value = 1.0 - 0.5 * overlaps[np.uint64(i * width) + j]
             out[i, j] = 0.0 if value < _ROUNDING else min(value, 1.0)
         out[i, first + i] = 0.0
+
+
+@kernel
+def divergence_rows(table: Table, first: int, later_only: bool, overlaps: Array, out: Array) -> None:
+    """Fill `out` with the divergences of the rows from `first` on; if `later_only`, just right of the diagonal.
+
+    `overlaps` is flat scratch, for as many rows of whole tiles.
+    """
+    _fill_rows(table, first, later_only, np.empty(out.shape[1] + LANES, np.float32), overlaps, out)
 
 
 @kernel

@@ -45,7 +45,7 @@ def metaphors() -> None:
 @click.option("--source", multiple=True, help="Only this source noun or domain.")
 @click.option("--target", multiple=True, help="Only this target noun, name or domain.")
 @click.option("--domains", type=PATH, help='Your own word lists, in lines such as "WAR: battle, attack".')
-@click.option("--min-score", type=SHARE, help="Higher is more precise.  [default: 0.8; 0.65 with a source or target]")
+@click.option("--min-score", type=SHARE, help="Higher is more precise.  [default: 0.8; 0.6 with a source or target]")
 @click.option("--summary", is_flag=True, help="Rank the mappings instead of listing expressions.")
 @by_option
 @method_option

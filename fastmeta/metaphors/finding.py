@@ -53,7 +53,7 @@ COLUMNS = (
 )
 MIN_SCORE = 0.8
 # Where the user has named a source or a target, fewer pairs are literal to begin with.
-FOCUSED_MIN_SCORE = 0.65
+FOCUSED_MIN_SCORE = 0.6
 _SAME_DOMAIN = 0.65
 
 

@@ -185,7 +185,7 @@ class Scorer:
             np.nan_to_num(signals[:, SIGNALS.index(name)], nan=0.5) for name in ("association", "cluster_association")
         )
         attested = sigmoid(3 * (np.maximum(own, shared - 0.5) - _LEAST_ASSOCIATION[relations]))
-        attested = np.maximum(attested, 0.3 * (relations != IOBJ))
+        attested = np.maximum(attested, np.where(nouns == NAMED_TARGET, 0.7, 0.3) * (relations != IOBJ))
         abstract = np.where(
             is_known, sigmoid(-4 * (model.concreteness[nouns] + 0.3)) * sigmoid(-6 * (model.agency[nouns] - 0.3)), 1
         )
