@@ -28,8 +28,8 @@ class Result(NamedTuple):
     check: str
 
     def markdown(self) -> str:
-        ratio = self.theirs / self.ours
-        return f"| {self.job} | {self.ours:.3g} | {self.peer} | {self.theirs:.3g} | {ratio:.1f}× | {self.check} |"
+        ratio, theirs = self.theirs / self.ours, float(f"{self.theirs:.3g}")
+        return f"| {self.job} | {self.ours:.3g} | {self.peer} | {theirs:g} | {ratio:.1f}× | {self.check} |"
 
 
 def fastmeta_command(*arguments: str | Path | int) -> list[str]:
