@@ -25,7 +25,6 @@ from .ranker import Ranker
 from .snippets import SnippetCutter, Snippets, cells
 
 METHODS = ("ranker", "paper")
-EVALUATION_COLUMNS = ("method", "gold", "given", "correct", "precision", "recall", "f", "f_low", "f_high")
 _TEXTS_AT_ONCE = 1 << 13
 
 

@@ -12,8 +12,6 @@ from .examples import treebank_chunk
 from .instances import Instances
 from .parsers import Parser
 
-COLUMNS = ("relation", "gold", "found", "precision", "recall", "f")
-
 
 def _triples(block: Block, found: Instances) -> Counter[tuple[int, ...]]:
     found = found.where(~found.is_name)
