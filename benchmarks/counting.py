@@ -12,7 +12,8 @@ from harness import Result, best_time, fastmeta_command, run_command
 
 import fastmeta
 from fastmeta.corpus.vocabulary import Vocabulary
-from fastmeta.ngrams.phrase_counts import Paths, StreamCounter
+from fastmeta.ngrams.phrase_counts import Paths
+from fastmeta.ngrams.streaming import StreamCounter
 
 ORDER, LOOKUPS, SNIPPETS, LONGEST_PHRASE = 5, 1_000_000, 30_000, 8
 

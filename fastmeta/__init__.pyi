@@ -4,12 +4,12 @@ from .corpus.reader import Corpus as Corpus
 from .graph.divergence import jsd_matrix as jsd_matrix
 from .graph.divergence import jsd_neighbors as jsd_neighbors
 from .graph.factorization import factorize as factorize
+from .idioms.concordance import search as search
 from .idioms.delimiting import delimit_idioms as delimit_idioms
 from .idioms.delimiting import evaluate_idioms as evaluate_idioms
 from .idioms.finding import count_idioms as count_idioms
 from .idioms.finding import find_idioms as find_idioms
 from .idioms.finding import idiom_coverage as idiom_coverage
-from .idioms.finding import search as search
 from .idioms.mining import mine_idioms as mine_idioms
 from .metaphors.associations import find_associations as find_associations
 from .metaphors.evaluation import evaluate_metaphors as evaluate_metaphors

@@ -9,7 +9,7 @@ from fastmeta.corpus.reader import Corpus
 from fastmeta.idioms.language import Words, load_language
 from fastmeta.kernels.jit import Array
 from fastmeta.ngrams.counting import count_ngram_ids
-from fastmeta.ngrams.phrase_counts import apply_view
+from fastmeta.ngrams.streaming import apply_view
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -21,7 +21,8 @@ from fastmeta.kernels import word_kinds
 from fastmeta.kernels.chooser import Lesson, Network, new_choice, new_network, quantized
 from fastmeta.kernels.jit import Array
 from fastmeta.ngrams.index import NgramIndex
-from fastmeta.ngrams.phrase_counts import IndexCounter, StreamCounter
+from fastmeta.ngrams.phrase_counts import IndexCounter
+from fastmeta.ngrams.streaming import StreamCounter
 from fastmeta.support.folders import new_folder
 from fastmeta.support.statistics import f_interval, precision_recall_f
 from fastmeta.support.threads import slices
@@ -66,8 +67,8 @@ class Examples:
         """Features for each share of the corpus."""
         questions, vocabulary = Questions(self.words, self.snippets, spans), self.words.vocabulary
         path, whole = (
-            self.words.language.background,
-            questions.answers(StreamCounter(Corpus(self.corpus), vocabulary, None).count(*questions.paths)),
+            self.words.language.folder("background"),
+            questions.answers(StreamCounter(Corpus(self.corpus), vocabulary, None, self.words).count(*questions.paths)),
         )
         background = questions.from_background(IndexCounter(NgramIndex(path), vocabulary, None) if path else None)
         for share in CORPUS_SHARES:

@@ -18,7 +18,6 @@ from .options import (
     note,
     result_options,
     seed_option,
-    tmp_option,
     together,
 )
 
@@ -30,7 +29,6 @@ language_options = together(
 count_options = together(
     click.option("--index", type=PATH, help="Take counts from this n-gram index, for phrases up to its order."),
     click.option("--lexicon", type=PATH, help="Known idioms, one a line."),
-    tmp_option,
 )
 method_options = together(
     click.option("--method", type=click.Choice(["ranker", "paper"]), default="ranker", help="How spans are chosen."),
@@ -140,6 +138,6 @@ def coverage(results: Results, **options: Any) -> None:
 def search(results: Results, **options: Any) -> None:
     """Print concordance lines. In PATTERN, * is up to three words, _ is one, and dictionary notation works."""
     from ..corpus.places import with_places
-    from ..idioms.finding import SEARCH_COLUMNS
+    from ..idioms.concordance import COLUMNS
 
-    results.write(api.search(**options), with_places(SEARCH_COLUMNS, options["corpus"].fields))
+    results.write(api.search(**options), with_places(COLUMNS, options["corpus"].fields))

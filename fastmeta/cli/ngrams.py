@@ -27,7 +27,6 @@ build_options = together(
     folder_output,
     click.option("--min-count", type=POSITIVE, default=1, help="Leave out rarer n-grams."),
     click.option("--memory", default="2G", help="Beyond this, sorted runs go to scratch files."),
-    tmp_option,
     long_running,
 )
 
@@ -56,6 +55,7 @@ def count(lemmas: bool, lang: str, **options: Any) -> None:
 @ngrams.command(epilog=example("ngrams merge part1 part2 -o index"))
 @click.argument("indexes", nargs=-1, required=True, type=PATH)
 @build_options
+@tmp_option
 def merge(**options: Any) -> None:
     """Add up unpruned indexes."""
     _describe(api.merge_indexes(**options))

@@ -34,21 +34,36 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
-def corpus_options(source: Decorator | None = None, metadata: bool = False) -> Decorator:
+def corpus_options(source: Decorator | None = None, metadata: bool = False, sharded: bool = True) -> Decorator:
     """Passes `corpus`, or None if no path was given. Reports what --skip-bad skipped."""
-    names = ("encoding", "text_field", "paragraphs", "input_format", "skip_bad", "tokenized", "metadata")
+    names = (
+        "encoding",
+        "text_field",
+        "paragraphs",
+        "input_format",
+        "skip_bad",
+        "tokenized",
+        "metadata",
+        "tmp",
+        "scheduler",
+    )
 
     def build(command: Command) -> Command:
         @wraps(command)
         def with_corpus(corpus: Sequence[str], **options: Any) -> None:
             from pathlib import Path
 
+            from ..corpus.jobs import resumable
             from ..corpus.reader import Corpus
 
             reading = {name: options.pop(name) for name in names if name in options}
-            texts = Corpus(list(map(Path, corpus)), **reading) if corpus else None
-            command(corpus=texts, **options)
-            if texts and texts.skipped_count:
+            if not corpus:
+                command(corpus=None, **options)
+                return
+            texts, purpose = Corpus(list(map(Path, corpus)), **reading), click.get_current_context().command_path
+            with resumable(texts, purpose, output=options.get("output")) as kept:
+                command(corpus=kept, **options)
+            if texts.skipped_count:
                 click.echo(
                     "\n  ".join([f"Skipped {texts.skipped_count:,} bad lines, records or files:", *texts.skipped[:10]]),
                     err=True,
@@ -66,6 +81,7 @@ def corpus_options(source: Decorator | None = None, metadata: bool = False) -> D
         click.option("--input-format", type=click.Choice(INPUT_FORMATS), help="Overrides the files' suffixes."),
         click.option("--skip-bad", is_flag=True, help="Go on past bad lines, records and files, and report them."),
         *[click.option("--metadata", type=PATH, help="A table of fields for each file name.")] * metadata,
+        *[tmp_option, scheduler_option] * sharded,
         build,
     )
 
@@ -81,9 +97,11 @@ class Results:
         """Without `columns`, the first row's are used."""
         from itertools import chain, islice
 
-        from ..support.results import write_rows
+        from ..support.results import RowStream, write_rows
 
-        remaining = iter(rows)
+        if isinstance(remaining := iter(rows), RowStream) and columns:
+            write_rows(remaining.started(), columns, self.output, self.form)
+            return
         first = list(islice(remaining, 1))
         write_rows(chain(first, remaining), columns or (list(first[0]) if first else []), self.output, self.form)
 
@@ -145,7 +163,10 @@ long_running = together(
     _watched,
 )
 folder_output = click.option("-o", "--output", required=True, type=PATH, help="The folder to write.")
-tmp_option = click.option("--tmp", type=PATH, help="A folder for scratch files.")
+tmp_option = click.option(
+    "--tmp", type=PATH, help="A folder for scratch files and finished work.  [default: the output's]"
+)
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Share the work among a Dask cluster's workers.")
 seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="Of the random choices.")
 by_option = click.option("--by", metavar="FIELD", help="Split the counts by file or by a metadata field, such as year.")
 parser_option = click.option("--parser", default="fast", help="fast, spacy, spacy:PIPELINE, or an extractor's folder.")

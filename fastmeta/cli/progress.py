@@ -85,6 +85,7 @@ def watching(quiet: bool, profile: bool) -> Iterator[None]:
     with ExitStack() as stack:
         stack.callback(stages.listeners.clear)
         stack.callback(on_compile.clear)
+        stack.callback(stages.on_notice.clear)
         if profile:
             from ..profiling.stages import StageProfile
 
@@ -93,6 +94,7 @@ def watching(quiet: bool, profile: bool) -> Iterator[None]:
             stages.listeners.append(stack.enter_context(recorder))
         if not quiet:
             on_compile.append(_announce_compiling)
+            stages.on_notice.append(lambda message: click.echo(message, err=True))
             if sys.stderr.isatty():
                 stages.listeners.append(stack.enter_context(Bars()))
         yield

@@ -41,7 +41,7 @@ def extract(results: Results, min_count: int, **options: Any) -> None:
 @click.option("--epochs", type=POSITIVE, help="Passes over the treebank.  [default: 2 to 12, by its size]")
 @seed_option
 @long_running
-@corpus_options()
+@corpus_options(sharded=False)
 def train(corpus: Any, **options: Any) -> None:
     """Learn an extractor from CoNLL-U, for use with --parser."""
     api.train_extractor(corpus, **options)

@@ -1,7 +1,7 @@
 """A chunk as tokens: what every feature reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class Block:
     first: int
     last: int
     file_number: int = 0
+    file_fields: dict[str, str] = field(default_factory=dict)
     paragraphs_before: int = 0
 
     @property

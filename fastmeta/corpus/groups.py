@@ -6,22 +6,53 @@ from typing import Any
 
 import numpy as np
 
+from ..kernels.jit import Array
 from ..kernels.tokenize import count_words
 from ..support.errors import FastmetaError
+from ..support.recipes import Recipe
 from .blocks import Block
 from .folding import character_classes
+from .jobs import Job, run_job
+from .places import describe
 from .reader import Corpus
+from .shards import Part
+from .vocabulary import Vocabulary
 
 
-def words_by_group(corpus: Corpus, block: Block, by: str | None) -> Counter[str]:
+def groups_at(block: Block, offsets: Array, by: str | None) -> list[str]:
+    return describe(block, offsets, [by])[by] if by else [""] * len(offsets)
+
+
+def words_by_group(block: Block, by: str | None) -> Counter[str]:
     """The block's words, punctuation aside, under each value of the field."""
     starts = block.chunk.record_starts if by else np.zeros(1, np.int64)
     edges = np.append(np.searchsorted(block.starts, starts.astype(np.int32)), block.last).clip(block.first, block.last)
     sizes = count_words(block.chunk.text, block.starts, block.ids, character_classes(), edges)
     groups = Counter[str]()
-    for group, size in zip(corpus.describe(block.chunk, starts, [by])[by] if by else [""], sizes.tolist(), strict=True):
+    for group, size in zip(groups_at(block, starts, by), sizes.tolist(), strict=True):
         groups[group] += size
     return groups
+
+
+class _WordCounts(Recipe, Job):
+    task = "Counting words"
+
+    def __init__(self, by: str | None) -> None:
+        self._by, self._vocabulary = by, Vocabulary()
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._vocabulary
+
+    def __call__(self, block: Block) -> Part:
+        return {"words": words_by_group(block, self._by)}
+
+
+def count_words_by(corpus: Corpus, by: str | None, threads: int | None) -> Counter[str]:
+    words = Counter[str]()
+    for part in run_job(_WordCounts(by), corpus, threads):
+        words.update(part["words"])
+    return words
 
 
 class GroupCounts:

@@ -1,23 +1,37 @@
-"""Turns columns about a block into result rows that say where each finding is."""
+"""Says where each finding in a block is, and what is known of its text."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ..kernels.jit import Array
-from ..support.results import Row
+from ..support.results import Columns
 from .blocks import Block
-from .reader import Corpus
+from .metadata import field_value
 
 PLACE_COLUMNS = ("file", "line", "offset")
 
 
-def located_rows(corpus: Corpus, block: Block, offsets: Array, fields: Sequence[str], **columns: Any) -> list[Row]:
-    """A row for each byte offset: the columns given, its file, line and character offset, and the metadata fields."""
+def describe(block: Block, offsets: Array, fields: Sequence[str]) -> dict[str, list[str]]:
+    """The value of each metadata field at each byte offset."""
+    if not fields:
+        return {}
+    chunk, columns = block.chunk, {}
+    records, inverse = np.unique(chunk.record_of(offsets), return_inverse=True)
+    own: list[Any] = [chunk.records[record].fields if chunk.records else {} for record in records.tolist()]
+    for name in fields:
+        shared = chunk.file if name == "file" else field_value(block.file_fields, name)
+        columns[name] = np.array([shared or field_value(each, name) for each in own], object)[inverse].tolist()
+    return columns
+
+
+def located(block: Block, offsets: Array, fields: Sequence[str], **columns: Any) -> Columns:
+    """The columns given, then each byte offset's file, line and character offset, and the metadata fields."""
     lines, characters = block.chunk.places(offsets)
     columns |= {"file": [block.chunk.file] * len(offsets), "line": lines, "offset": characters}
-    columns |= corpus.describe(block.chunk, offsets, [field for field in fields if field not in columns])
-    lists = (column if isinstance(column, list) else column.tolist() for column in columns.values())
-    return [dict(zip(columns, values, strict=True)) for values in zip(*lists, strict=True)]
+    columns |= describe(block, offsets, [field for field in fields if field not in columns])
+    return {name: column if isinstance(column, list) else column.tolist() for name, column in columns.items()}
 
 
 def with_places(columns: Sequence[str], fields: Sequence[str]) -> list[str]:

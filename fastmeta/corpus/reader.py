@@ -4,30 +4,42 @@ import codecs
 import copy
 import shutil
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 import orjson
 
-from ..kernels.jit import Array
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath, work_folder
 from ..support.stages import Stage, stage
 from ..support.text_files import UnreadableError, content_suffix, display_name, is_undecodable, open_bytes
-from ..support.threads import ordered_map
-from .blocks import LINE_BREAKS, Block, tokenize_chunk
+from ..support.workspace import Workspace
+from .blocks import LINE_BREAKS, Block
 from .chunks import Chunk, Record, batch_records
 from .formats import READERS, SUFFIXES, Source, format_of
 from .inputs import list_files, paths_or_texts
-from .metadata import STANDARD_FIELDS, FileMetadata, field_value
+from .metadata import STANDARD_FIELDS, FileMetadata
+from .passes import Pass, Place
 from .vocabulary import Vocabulary
 
 Result = TypeVar("Result")
 _LISTED_PROBLEMS = 100
+
+
+@dataclass
+class Problems:
+    """What the latest pass skipped."""
+
+    count: int = 0
+    first: list[str] = field(default_factory=list)
+
+    def add(self, count: int, first: list[str]) -> None:
+        self.count += count
+        self.first += first[: _LISTED_PROBLEMS - len(self.first)]
 
 
 class Corpus:
@@ -39,6 +51,8 @@ class Corpus:
     tokenized: a sentence a line, split on spaces, nothing folded.
     skip_bad: pass over bad lines, records and files, and list them in `skipped`.
     metadata: a table of fields for each file name.
+    tmp: a folder for scratch files and finished shards, from which a call that was stopped resumes.
+    scheduler: the address of a Dask scheduler, whose workers then make the shards.
     """
 
     def __init__(
@@ -52,6 +66,8 @@ class Corpus:
         tokenized: bool = False,
         skip_bad: bool = False,
         metadata: StrPath | None = None,
+        tmp: StrPath | None = None,
+        scheduler: str | None = None,
     ) -> None:
         require_choice("paragraphs", paragraphs, LINE_BREAKS)
         require_choice("input_format", input_format or "text", READERS)
@@ -67,9 +83,10 @@ class Corpus:
         self.files = [
             file for file in list_files(paths) if not (metadata and file.exists() and file.samefile(metadata))
         ]
-        self.skipped: list[str] = []
-        self.skipped_count = 0
-        self._copies: dict[Path, Path] = {}
+        self.tmp, self.scheduler, self.problems = tmp, scheduler, Problems()
+        self.workspace: Workspace | None = None
+        self._locations: dict[Path, Path] = {}
+        self._edges: list[int] = []
         if self.metadata and (unlisted := [file for file in self.files if self.metadata.of(str(file)) is None]):
             problem = f"{metadata} has no row for {len(unlisted)} of {len(self.files)} files, such as {unlisted[0]}"
             if len(unlisted) == len(self.files):
@@ -89,24 +106,65 @@ class Corpus:
         standard = list(STANDARD_FIELDS) if forms - {"text", "conllu", "docx"} else []
         return list(dict.fromkeys(standard + (self.metadata.columns if self.metadata else [])))
 
+    def fields_of(self, file: str) -> dict[str, str]:
+        return (self.metadata.of(file) if self.metadata else None) or {}
+
+    @property
+    def skipped(self) -> list[str]:
+        """The first hundred problems that `skip_bad` passed over."""
+        return self.problems.first
+
+    @property
+    def skipped_count(self) -> int:
+        return self.problems.count
+
+    @property
+    def options(self) -> dict[str, Any]:
+        names = ("encoding", "text_field", "paragraphs", "input_format", "tokenized", "skip_bad")
+        return {name: getattr(self, name) for name in names}
+
     def provenance(self) -> dict[str, Any]:
         """What a saved index or model records of its input. Folders are left out, as they can be private."""
-        options = ("encoding", "text_field", "paragraphs", "input_format", "tokenized", "skip_bad")
         return {
             "inputs": [{"name": display_name(file.name), "bytes": self._size(file)} for file in self.files],
-            "reading": {name: getattr(self, name) for name in options},
+            "reading": self.options,
             "skipped": {"count": self.skipped_count, "first": self.skipped},
         }
 
+    @property
+    def sources(self) -> Sequence[Path | None]:
+        """The files, or None for texts in memory."""
+        return self.files or [None]
+
+    def _location(self, file: Path) -> Path:
+        return self._locations.get(file, file)
+
     def _size(self, file: Path) -> int:
-        return path.stat().st_size if (path := self._copies.get(file, file)).is_file() else 0
+        return path.stat().st_size if (path := self._location(file)).is_file() else 0
+
+    def is_regular(self, file: Path) -> bool:
+        """Whether it can be read again, unlike a pipe."""
+        return str(file) != "-" and file.is_file()
+
+    def edges(self) -> list[int]:
+        """The bytes before each file, and those of all."""
+        return [0, *accumulate(map(self._size, self.files))]
+
+    def fingerprints(self, first: int, stop: int) -> list[list[str]]:
+        """For each of these files, its name and what an edit or a replacement changes."""
+        found = [(display_name(file), self._location(file).stat()) for file in self.files[first:stop]]
+        return [[name, f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"] for name, stat in found]
+
+    def for_workers(self) -> "Corpus":
+        """They have other working folders, but must show the files under the same names."""
+        twin = copy.copy(self)
+        twin._locations, twin.workspace = {file: file.absolute() for file in self.files}, None
+        return twin
 
     def _on_bad(self, problem: str) -> None:
         if not self.skip_bad:
             raise FastmetaError(f"{problem} (--skip-bad goes on without it)")
-        self.skipped_count += 1
-        if len(self.skipped) < _LISTED_PROBLEMS:
-            self.skipped.append(problem)
+        self.problems.add(1, [problem])
 
     def _text_records(self) -> Iterator[Record]:
         for number, item in enumerate(self.texts if self.texts is not None else (), 1):
@@ -117,83 +175,64 @@ class Corpus:
             else:
                 self._on_bad(f"text {number}: not a string of valid Unicode, or a dict with one")
 
-    def _chunks(self, progress: Stage) -> Iterator[Chunk]:
-        self.skipped.clear()
-        self.skipped_count = 0
-        yield from batch_records(self._text_records(), "")
-        for file in self.files:
-            before, name = progress.done, display_name(file)
-            try:
-                with open_bytes(self._copies.get(file, file)) as (stream, raw):
-                    source = Source(name, stream, raw, self.encoding, self.text_field, self.skip_bad, self._on_bad)
-                    for chunk in READERS[self.input_format or format_of(source)](source):
-                        at = raw.tell() if not raw.closed and raw.seekable() else progress.done - before + chunk.own[1]
-                        progress.done = before + at
-                        yield chunk
-            except UnreadableError as error:
-                self._on_bad(str(error))
+    def chunks(self, number: int, done: int, progress: Stage) -> Generator[Chunk, None, None]:
+        """Those of one source, after the first `done`, whose problems have been counted."""
+        if (file := self.sources[number]) is None:
+            yield from batch_records(self._text_records(), "")
+            return
+
+        def on_bad(problem: str) -> None:
+            if not done:
+                self._on_bad(problem)
+
+        at = 0
+        try:
+            with open_bytes(self._location(file)) as (stream, raw):
+                source = Source(display_name(file), stream, raw, self.encoding, self.text_field, self.skip_bad, on_bad)
+                for chunk in READERS[self.input_format or format_of(source)](source):
+                    if done:
+                        done -= 1
+                        continue
+                    at = raw.tell() if not raw.closed and raw.seekable() else at + chunk.own[1]
+                    progress.done = self._edges[number] + at
+                    yield chunk
+        except UnreadableError as error:
+            self._on_bad(str(error))
+
+    def reading(self, task: str) -> AbstractContextManager[Stage]:
+        """The stage of one pass."""
+        self.problems.count, self.problems.first, self._edges = 0, [], self.edges()
+        return stage(task, self._edges[-1] or None, "bytes")
+
+    def require_text(self, tokens: int) -> None:
+        if not tokens:
+            raise FastmetaError(f"{self.name}: holds no text" + "".join(f"; {problem}" for problem in self.skipped[:1]))
 
     def map(
         self, function: Callable[[Block], Result], vocabulary: Vocabulary, threads: int | None, task: str
     ) -> Iterator[Result]:
         """Call the function on each block, on threads, and yield its results in the corpus's order."""
-
-        def chained(chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, Future[int] | None, Future[int]]]:
-            file, previous = None, None
-            for chunk in chunks:
-                paragraphs: Future[int] = Future()
-                yield chunk, previous if chunk.file == file else None, paragraphs
-                file, previous = chunk.file, paragraphs
-
-        def work(item: tuple[Chunk, Future[int] | None, Future[int]]) -> tuple[int, Result]:
-            chunk, before, through = item
-            paragraphs = 0
-            try:
-                block = tokenize_chunk(chunk, vocabulary, self.paragraphs)
-                tokens = int(np.count_nonzero(block.own_ids))
-                block.file_number = numbers.get(chunk.file, 0)
-                block.paragraphs_before = before.result() if before else 0
-                paragraphs = block.paragraphs_before + len(block.own_ids) - tokens
-            finally:
-                through.set_result(paragraphs)
-            return tokens, function(block)
-
-        total, numbers = 0, {display_name(file): number for number, file in enumerate(self.files)}
-        with stage(task, sum(map(self._size, self.files)) or None, "bytes") as progress:
-            for tokens, result in ordered_map(work, chained(self._chunks(progress)), threads):
-                total += tokens
-                yield result
-        if not total:
-            raise FastmetaError(f"{self.name}: holds no text" + "".join(f"; {problem}" for problem in self.skipped[:1]))
+        with self.reading(task) as progress:
+            whole = Pass(self, vocabulary, threads, progress, Place())
+            yield from whole.map(function)
+        self.require_text(whole.tokens)
 
     @contextmanager
     def rereadable(self, tmp: StrPath | None = None) -> Iterator["Corpus"]:
         """The corpus, with pipes and one-shot iterators copied to scratch files, for jobs that read it twice."""
-        pipes = [file for file in self.files if str(file) == "-" or not file.is_file()]
+        pipes = [file for file in self.files if not self.is_regular(file) and file not in self._locations]
         if not pipes and not isinstance(self.texts, Iterator):
             yield self
             return
-        with work_folder(tmp) as folder:
+        with work_folder(tmp or self.tmp) as folder:
             twin = copy.copy(self)
-            twin._copies = {file: folder / str(number) for number, file in enumerate(pipes)}
-            for file, spool in twin._copies.items():
+            twin._locations = {file: folder / str(number) for number, file in enumerate(pipes)}
+            for file, spool in twin._locations.items():
                 with open_bytes(file) as (stream, _), spool.open("wb") as target:
                     shutil.copyfileobj(stream, target)
             if isinstance(self.texts, Iterator):
                 twin.texts = _SpooledTexts(self.texts, folder / "texts")
             yield twin
-            self.skipped_count = twin.skipped_count
-
-    def describe(self, chunk: Chunk, offsets: Array, fields: Sequence[str]) -> dict[str, list[str]]:
-        """The value of each field at each byte offset of a chunk."""
-        of_file = (self.metadata.of(chunk.file) if self.metadata and fields else None) or {}
-        records, inverse = np.unique(chunk.record_of(offsets), return_inverse=True)
-        own: list[Any] = [chunk.records[record].fields if chunk.records else {} for record in records.tolist()]
-        columns = {}
-        for name in fields:
-            shared = chunk.file if name == "file" else field_value(of_file, name)
-            columns[name] = np.array([shared or field_value(each, name) for each in own], object)[inverse].tolist()
-        return columns
 
 
 class _SpooledTexts:

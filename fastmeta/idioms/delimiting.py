@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from itertools import chain
 
 import numpy as np
 
+from ..corpus.jobs import resumable
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
 from ..kernels.jit import Array
 from ..kernels.spans import SIDE
 from ..ngrams.index import NgramIndex
-from ..ngrams.phrase_counts import IndexCounter, PhraseCounter, StreamCounter
+from ..ngrams.phrase_counts import IndexCounter, PhraseCounter
+from ..ngrams.streaming import StreamCounter
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath
 from ..support.results import Row
@@ -38,9 +40,11 @@ def phrase_counter(
         if saved.facts["lemmas"] or saved.facts["tokenized"] or saved.order < 2:
             raise FastmetaError(f"{index}: idioms need an index of order 2 or more, without --lemmas or --tokenized")
         yield IndexCounter(saved, words.vocabulary, threads)
-        return
-    with corpus.rereadable(tmp) if corpus else nullcontext() as rereadable:
-        yield StreamCounter(rereadable, words.vocabulary, threads) if rereadable else None
+    elif corpus:
+        with resumable(corpus, "idioms", tmp) as kept, kept.rereadable(tmp) as source:
+            yield StreamCounter(source, words.vocabulary, threads, words)
+    else:
+        yield None
 
 
 def choose_method(
@@ -54,7 +58,7 @@ def choose_method(
         return PaperMethod(words, counter, *quotes)
     if any(quotes):
         raise FastmetaError("--quotes-delim and --quotes-ident are steps of --method paper")
-    path = words.language.background
+    path = words.language.folder("background")
     if not (path or counter or lexicon):
         raise FastmetaError("this language has no background counts: give --corpus, --index or --lexicon")
     return Ranker(

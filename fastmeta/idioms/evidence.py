@@ -101,7 +101,7 @@ class Questions:
         passage = masks_of(rows > 0)[:, None] & (1 << SIDE + _PASSAGE_WORDS) - (1 << SIDE - _PASSAGE_WORDS)
         passage *= np.bitwise_count(passage) >= _PASSAGE_WORDS
         singles = np.broadcast_to(2 << np.arange(WINDOW), (size, WINDOW))
-        return paths_under(edged, np.hstack([asked, passage << 1, singles]))._replace(view=words.skeleton)
+        return paths_under(edged, np.hstack([asked, passage << 1, singles]))._replace(view="skeleton")
 
     def _core_paths(self) -> Paths:
         rows = self._words.content.current()[self._snippets.ids]
@@ -110,7 +110,7 @@ class Questions:
         self._core_unbroken = _is_unbroken(core, present)
         self._core_columns = [column_of(bit) for bit in (_lowest(core), core, after, before)]
         masks = np.stack([core, core ^ _lowest(core), core ^ _highest(core), core | after, core | before], 2)
-        return paths_under(rows, masks.reshape(len(rows), -1))._replace(view=self._words.content)
+        return paths_under(rows, masks.reshape(len(rows), -1))._replace(view="content")
 
     def _table(self, paths: Paths, counts: Array, drop: int = 0) -> Array:
         return final_counts(paths, counts, drop).reshape(len(self._spans), -1).astype(np.float32)

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..kernels import word_kinds
 from ..kernels.jit import Array
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath
+from ..support.recipes import Recipe
 from ..support.text_files import language_file, read_lines
 
 MARKER_KINDS = ("adjective", "adverb", "comment")
@@ -79,6 +81,10 @@ class Language:
         for name in self.slots:
             require_choice("a slot", name, ("possessive", "phrase"))
 
+    def folder(self, kind: str) -> Path | None:
+        """Of its "extractor" or "background", which is a name in the package's data or an absolute path."""
+        return FOLDER / f"{kind}s" / getattr(self, kind) if getattr(self, kind) else None
+
     def lemmatize(self, words: list[str]) -> list[str]:
         lemmas = lemmatize(words, self.lemmas) if self.lemmas else words
         for ending, others in self.lemma_endings.items() if self.lemmas else ():
@@ -98,9 +104,8 @@ def load_language(lang: StrPath, markers: Iterable[str] = ()) -> Language:
     try:
         settings = tomllib.loads("".join(read_lines(path)))
         for key in ("extractor", "background"):
-            if key in settings:
-                own = path.parent / settings[key]
-                settings[key] = str(own if own.is_dir() else FOLDER / f"{key}s" / settings[key])
+            if key in settings and (own := path.parent / settings[key]).is_dir():
+                settings[key] = str(own.absolute())
         settings["markers"] = [Marker(**marker) for marker in settings.get("markers", [])]
         language = Language(**settings)
     except (tomllib.TOMLDecodeError, TypeError, AttributeError) as error:
@@ -111,7 +116,7 @@ def load_language(lang: StrPath, markers: Iterable[str] = ()) -> Language:
     )
 
 
-class Words:
+class Words(Recipe):
     """One job's vocabulary, seen through a language."""
 
     def __init__(self, language: Language) -> None:

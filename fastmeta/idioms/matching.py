@@ -1,16 +1,19 @@
 """Patterns at work on blocks: the one matcher behind search, find, coverage and the counts of mined idioms."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..corpus.blocks import Block
-from ..corpus.vocabulary import PerWord
+from ..corpus.jobs import Job
+from ..corpus.vocabulary import Vocabulary
 from ..kernels import matcher
 from ..kernels import word_kinds as kinds_
 from ..kernels.jit import Array
 from ..ngrams.phrase_counts import Paths, PhraseTrie
+from ..support.recipes import Recipe
 from .language import Words
 from .lexicon import POSSESSOR, SLOTS
 from .markers import MarkerFinder
@@ -29,16 +32,14 @@ class Matches(NamedTuple):
     quoted: Array
 
 
-class Matcher:
+class Matcher(Recipe):
     """With `loose`, a match may hold a marker, and one object or modifier that its pattern does not spell out.
 
-    `keys` maps words to what must be the same in a pattern and its match; by default, their lemmas.
+    `view` names what `words` maps each word to, which must be the same in a pattern and its match.
     """
 
-    def __init__(
-        self, words: Words, patterns: Sequence[Sequence[str]], loose: bool, keys: PerWord | None = None
-    ) -> None:
-        self._words, self._finder, self._keys = words, MarkerFinder(words) if loose else None, keys or words.lemmas
+    def __init__(self, words: Words, patterns: Sequence[Sequence[str]], loose: bool, view: str = "lemmas") -> None:
+        self.words, self._finder, self._keys = words, MarkerFinder(words) if loose else None, getattr(words, view)
         patterns = [pattern[next(at for at, word in enumerate(pattern) if word not in SLOTS) :] for pattern in patterns]
         ids = words.vocabulary.ids([word for pattern in patterns for word in pattern])
         slots, edges = words.vocabulary.ids(SLOTS), np.cumsum([0, *map(len, patterns)])
@@ -64,7 +65,7 @@ class Matcher:
         np.bitwise_or.at(self._options, nodes[inner], options.astype(np.uint8))
 
     def find(self, block: Block) -> Matches:
-        keys, kinds = self._keys.current(), self._words.kinds.current()
+        keys, kinds = self._keys.current(), self.words.kinds.current()
         marker_at = np.zeros(len(block.ids) + _MARKER_DISTANCE, np.int16)
         if self._finder:
             marks = self._finder.find(block)
@@ -84,3 +85,13 @@ class Matcher:
         ).T.copy()
         markers, quoted = matcher.describe_matches(firsts, lasts, marker_at, kinds, block.ids, _MARKER_DISTANCE)
         return Matches(patterns, firsts, lasts, markers, quoted)
+
+
+@dataclass
+class MatchingJob(Job):
+    task = "Matching"
+    matcher: Matcher
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.matcher.words.vocabulary

@@ -3,14 +3,17 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..corpus.blocks import Block
-from ..corpus.folding import fold_word
+from ..corpus.jobs import Job, resumable, run_job
+from ..corpus.places import describe
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
+from ..corpus.shards import Part, WordColumns
+from ..corpus.vocabulary import Vocabulary
 from ..kernels.jit import Array
 from ..support.errors import require_at_least, require_choice
 from ..support.outputs import StrPath
@@ -21,13 +24,13 @@ from .delimiting import METHODS, choose_method, phrase_counter
 from .evidence import skeleton_rows
 from .language import Words, load_language
 from .lexicon import Lexicon
-from .matching import Matcher
 from .ranker import by_first_occurrence, first_of_each_passage
 from .snippets import SnippetCutter, Snippets, cells, span_keys
+from .usage import count_usage
 
 COLUMNS = ("idiom", "confidence", "marked", "quoted", "total", "documents", "variants", "markers", "examples")
 LEXICON_COLUMNS = ("status", "nearest")
-_SHOWN_VARIANTS, _COUNTED_VARIANTS, _OCCURRENCES_FOR_A_FORM = 5, 100, 12
+_SHOWN_VARIANTS, _OCCURRENCES_FOR_A_FORM = 5, 12
 _IDEAL_EXAMPLE = 90
 # However often a marker flags a phrase, it may be the same mistake each time.
 _WEIGHT_OF_ONE_SNIPPET = 0.7
@@ -42,36 +45,40 @@ class _Collected(NamedTuple):
 
 
 @dataclass
-class _Usage:
-    """An idiom's occurrences in the whole corpus."""
+class _Cuts(Job):
+    task = "Finding markers"
+    cutter: SnippetCutter
+    fields: list[str]
 
-    total: int = 0
-    quoted: int = 0
-    documents: int = 0
-    latest_document: int = -1
-    variants: Counter[str] = field(default_factory=Counter)
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.cutter.words.vocabulary
+
+    @property
+    def word_columns(self) -> WordColumns:
+        return WordColumns(self.vocabulary, ["ids", "marker_ids"])
+
+    def __call__(self, block: Block) -> Part:
+        marks = self.cutter.finder.find(block)
+        marks = marks.where((marks.firsts >= block.first) & (marks.firsts < block.last))
+        offsets = block.starts[marks.firsts]
+        return self.cutter.cut(block, marks)[0]._asdict() | {
+            "sentences": block.texts(*self.cutter.words.sentences(block, marks.firsts, marks.lasts)),
+            "file": block.chunk.file,
+            "lines": block.chunk.places(offsets)[0],
+            "fields": describe(block, offsets, self.fields),
+        }
 
 
 def _collect(corpus: Corpus, cutter: SnippetCutter, threads: int | None) -> _Collected:
-    def collect(block: Block) -> _Collected:
-        marks = cutter.finder.find(block)
-        marks = marks.where((marks.firsts >= block.first) & (marks.firsts < block.last))
-        offsets, sentences = (
-            block.starts[marks.firsts],
-            block.texts(*cutter.words.sentences(block, marks.firsts, marks.lasts)),
-        )
-        places = [block.chunk.file] * len(offsets), block.chunk.places(offsets)[0]
-        return _Collected(
-            cutter.cut(block, marks)[0], sentences, *places, corpus.describe(block.chunk, offsets, corpus.fields)
-        )
-
-    parts = list(corpus.map(collect, cutter.words.vocabulary, threads, "Finding markers"))
+    job = _Cuts(cutter, corpus.fields)
+    parts = [part for at, part in enumerate(run_job(job, corpus, threads)) if part["sentences"] or not at]
     return _Collected(
-        Snippets.joined([part.snippets for part in parts]),
-        [sentence for part in parts for sentence in part.sentences],
-        [file for part in parts for file in part.files],
-        np.concatenate([part.lines for part in parts]),
-        {name: [value for part in parts for value in part.fields[name]] for name in corpus.fields},
+        Snippets(*(np.concatenate([part[name] for part in parts]) for name in Snippets._fields)),
+        [sentence for part in parts for sentence in part["sentences"]],
+        [part["file"] for part in parts for _ in part["sentences"]],
+        np.concatenate([part["lines"] for part in parts]),
+        {name: [value for part in parts for value in part["fields"][name]] for name in job.fields},
     )
 
 
@@ -81,38 +88,6 @@ def _confidences(words: Words, snippets: Snippets, types: Array, chances: Array,
     doubts = np.zeros((types.max() + 1, len(reliability)))
     np.add.at(doubts, (types, snippets.markers), np.log1p(-_WEIGHT_OF_ONE_SNIPPET * chances) * is_first)
     return 1 - np.prod(1 + reliability * np.expm1(doubts), 1)
-
-
-def _count_usage(
-    corpus: Corpus, words: Words, patterns: list[list[str]], exact: bool, threads: int | None
-) -> list[_Usage]:
-    keys, usages = words.spellings if exact else words.lemmas_but_articles, [_Usage() for _ in patterns]
-    matcher = Matcher(words, [[word for word in pattern if word != "-"] for pattern in patterns], loose=True, keys=keys)
-
-    def count(block: Block) -> tuple[Counter, Counter, Array]:
-        found = matcher.find(block)
-        plain = found.markers < 0
-        forms = Counter(
-            zip(found.patterns[plain].tolist(), block.texts(found.firsts[plain], found.lasts[plain]), strict=True)
-        )
-        return (
-            Counter(zip(found.patterns.tolist(), block.documents(block.starts[found.firsts]).tolist(), strict=True)),
-            forms,
-            found.patterns[found.quoted],
-        )
-
-    for documents, forms, quoted in corpus.map(count, words.vocabulary, threads, "Counting idioms"):
-        for (pattern, document), size in documents.items():
-            usage = usages[pattern]
-            usage.total, usage.documents = usage.total + size, usage.documents + (document != usage.latest_document)
-            usage.latest_document = document
-        for (pattern, form), size in forms.items():
-            variants, folded = usages[pattern].variants, " ".join(fold_word(form).split())
-            if len(variants) < _COUNTED_VARIANTS or folded in variants:
-                variants[folded] += size
-        for pattern in quoted.tolist():
-            usages[pattern].quoted += 1
-    return [usages[pattern] for pattern in matcher.representatives]
 
 
 def _examples(collected: _Collected, rows: list[int], chances: Array, limit: int) -> list[Row]:
@@ -187,7 +162,11 @@ def mine_idioms(
     require_at_least("limit", limit, 1)
     words = Words(load_language(lang, markers))
     known, hidden = Lexicon(lexicon, words) if lexicon else None, Lexicon(exclude, words, may_be_empty=True)
-    with as_corpus(corpus).rereadable(tmp) as source, phrase_counter(words, source, index, tmp, threads) as counter:
+    with (
+        resumable(as_corpus(corpus), "idioms", tmp) as kept,
+        kept.rereadable(tmp) as source,
+        phrase_counter(words, source, index, tmp, threads) as counter,
+    ):
         delimiter = choose_method(method, words, counter, known, (quotes_delim, quotes_ident), threads)
         collected = _collect(source, SnippetCutter(words, method != "paper"), threads)
         masks, chances = delimiter.delimit(collected.snippets)
@@ -208,7 +187,7 @@ def mine_idioms(
                     entry | (dict(zip(LEXICON_COLUMNS, known.nearest(skeleton), strict=True)) if known else {})
                 )
                 patterns.append(pattern)
-        usages = _count_usage(source, words, patterns, is_paper, threads) if patterns else []
+        usages = count_usage(source, words, patterns, is_paper, threads) if patterns else []
     listed: dict[str, Row] = {}
     for pattern, entry, usage in zip(patterns, entries, usages, strict=True):
         unmarked = [form for form, _ in usage.variants.most_common()]

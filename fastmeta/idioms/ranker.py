@@ -10,7 +10,8 @@ from ..kernels import spans as kernels
 from ..kernels.chooser import Network, new_choice
 from ..kernels.jit import Array
 from ..kernels.word_kinds import CONTENT
-from ..ngrams.phrase_counts import PhraseCounter, StreamCounter, count_in_groups
+from ..ngrams.phrase_counts import PhraseCounter, count_in_groups
+from ..ngrams.streaming import StreamCounter
 from ..support.folders import SavedFolder
 from ..support.threads import map_slices, ordered_map, single_threaded_blas, slices
 from .evidence import Questions, column_of, skeleton_rows

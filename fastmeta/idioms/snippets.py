@@ -15,6 +15,7 @@ from ..kernels.tagger import MARGIN
 from ..kernels.tokenize import UPPER
 from ..ngrams.phrase_counts import Paths
 from ..relations.extractor import Extractor, FastParser
+from ..support.recipes import Recipe
 from .language import LONGEST_MARKER, Words
 from .markers import MarkerFinder, Marks
 
@@ -36,11 +37,14 @@ class Snippets(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-class SnippetCutter:
+class SnippetCutter(Recipe):
     def __init__(self, words: Words, tagged: bool) -> None:
         self.words, self.finder = words, MarkerFinder(words)
-        path = words.language.extractor if tagged else None
+        path = words.language.folder("extractor") if tagged else None
         self._parser = FastParser(Extractor.load(path), words.vocabulary, Vocabulary(fold=False)) if path else None
+
+    def checksum(self) -> int | None:
+        return self._parser.extractor.checksum if self._parser else None
 
     def _tags(self, block: Block, tokens: Array) -> Array:
         """Only the tokens near a marker are tagged."""

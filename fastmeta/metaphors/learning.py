@@ -9,7 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from ..corpus.blocks import Block
+from ..corpus.jobs import resumable, run_job
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
+from ..corpus.shards import Part
 from ..corpus.vocabulary import Vocabulary
 from ..graph.divergence import smallest
 from ..graph.hierarchy import build_hierarchy, neighbor_graph
@@ -17,7 +19,7 @@ from ..kernels.cooccurrence import row_products
 from ..kernels.jit import Array
 from ..kernels.relation_codes import AMOD, IOBJ, NMOD
 from ..relations.parsers import Parser
-from ..relations.table import RelationTable, count_instances, is_relation_table
+from ..relations.table import RelationCounts, RelationTable, is_relation_table
 from ..support.errors import FastmetaError, require_at_least
 from ..support.folders import new_folder
 from ..support.outputs import StrPath, protect_inputs
@@ -34,26 +36,27 @@ _LEAST_NOUNS, _USEFUL_RELATIONS = 20, 300_000
 _SMALL_TABLE = 700_000
 
 
+class _CountsAndLemmas(RelationCounts):
+    def __call__(self, block: Block) -> Part:
+        found = self.parse(block)
+        single = found.relations != NMOD
+        places = np.concatenate([found.noun_spans[:, 0], found.predicate_spans[single, 0]])
+        lemmas = np.concatenate([found.nouns, found.predicates[single]])
+        return self.count(found) | {"lemmas": lemmas[np.unique(places, return_index=True)[1]]}
+
+
 def _read(corpus: Corpus, parser: StrPath, threads: int | None) -> tuple[RelationTable, TopicSample]:
-    parse, sample, text = Parser(parser), TopicSample(), copy.copy(corpus)
-    table, tables = RelationTable(parse.lemmas), [file for file in corpus.files if is_relation_table(file)]
+    job, sample, text = _CountsAndLemmas(Parser(parser)), TopicSample(), copy.copy(corpus)
+    table, tables = RelationTable(job.parse.lemmas), [file for file in corpus.files if is_relation_table(file)]
     for file in tables:
         with stage("Reading relations"):
             table.add_file(file)
     text.files = [file for file in corpus.files if file not in tables]
-
-    def count(block: Block) -> tuple[tuple[Array, Array], Array]:
-        found = parse(block)
-        single = found.relations != NMOD
-        places = np.concatenate([found.noun_spans[:, 0], found.predicate_spans[single, 0]])
-        lemmas = np.concatenate([found.nouns, found.predicates[single]])
-        return count_instances(found), lemmas[np.unique(places, return_index=True)[1]]
-
-    if text.files or not tables:
-        for counts, lemmas in text.map(count, parse.vocabulary, threads, "Parsing"):
-            table.tally.add(*counts)
-            sample.add(lemmas)
-        corpus.skipped_count = text.skipped_count
+    for part in run_job(job, text, threads) if text.files or not tables else ():
+        if "lemmas" in part:
+            sample.add(part["lemmas"])
+        else:
+            table.add(**part)
     return table, sample
 
 
@@ -167,7 +170,7 @@ def learn_metaphors(
     require_at_least("nouns", nouns, _LEAST_NOUNS)
     require_at_least("clusters", clusters, 2)
     protect_inputs(output, corpus.files)
-    with new_folder(output, KIND) as folder, single_threaded_blas():
+    with resumable(corpus, "", output=output) as corpus, new_folder(output, KIND) as folder, single_threaded_blas():
         table, sample = _read(corpus, parser, threads)
         names, predicates, relations, counts = _select(table, max(nouns, _KNOWN_NOUNS))
         total, size = int(counts.sum(dtype=np.float64)), min(nouns, len(names))

@@ -67,6 +67,10 @@ class Model:
     vividness: Array = field(default_factory=lambda: np.zeros(0))
     stand_ins: Array = field(default_factory=lambda: np.zeros(0))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what it has cached, which depends on its use so far."""
+        return Model, tuple(getattr(self, each.name) for each in fields(self))
+
     def save(self, folder: FolderWriter) -> None:
         arrays = {
             each.name: value for each in fields(self) if isinstance(value := getattr(self, each.name), np.ndarray)

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.groups import GroupCounts, words_by_group
+from ..corpus.groups import GroupCounts, count_words_by
 from ..corpus.metadata import field_value
 from ..corpus.reader import CorpusLike, as_corpus
-from ..corpus.vocabulary import Vocabulary
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
 from ..support.results import Row
@@ -111,9 +110,7 @@ def summarize_metaphors(
     if by and groups == {""}:
         raise FastmetaError(f"the findings have no column {by!r}; add it when finding them, with --by or --metadata")
     if corpus is not None:
-        texts = as_corpus(corpus)
-        for words in texts.map(lambda block: words_by_group(texts, block, by), Vocabulary(), threads, "Counting words"):
-            summary.totals.words.update(words)
+        summary.totals.words = count_words_by(as_corpus(corpus), by, threads)
         if unknown := sorted(groups - summary.totals.words.keys()):
             raise FastmetaError(
                 f"the corpus has no text whose {by} is {unknown[0]!r}; name it, and any --metadata, as for find"

@@ -1,6 +1,7 @@
 """Builds an index from a corpus, from ready ids, or from other indexes."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from ..corpus.blocks import Block
+from ..corpus.jobs import Job, job_key, resumable, run_job
 from ..corpus.lemmas import lemma_dictionary, lemmatize
 from ..corpus.reader import CorpusLike, as_corpus
+from ..corpus.shards import Part, WordColumns
 from ..corpus.vocabulary import BOUNDARY, Vocabulary, grown
 from ..kernels import row_sort, word_table
 from ..kernels.jit import Array
@@ -19,11 +22,13 @@ from ..kernels.row_codes import END
 from ..support.errors import FastmetaError, require_at_least
 from ..support.folders import FolderWriter, new_folder
 from ..support.outputs import StrPath, protect_inputs, work_folder
-from ..support.threads import map_slices, release_scratch, slices, thread_count
+from ..support.recipes import Recipe, digest
+from ..support.threads import release_scratch, slices, thread_count
 from .index import KIND, TRIE, NgramIndex
-from .pages import Layout
+from .pages import Layout, PageFile
 from .saved_words import save_words
 from .sorting import PIECE_ROWS, Batch, Sorter
+from .token_store import TokenStore
 
 MAX_ORDER = 16
 _THREAD_BYTES_PER_WORD = 10 << 20
@@ -51,15 +56,17 @@ class Build:
     def batch_rows(self, bytes_per_row: int) -> int:
         return min(max(self.batch_bytes // bytes_per_row, 16), 1 << 31)
 
-    def finish(
-        self, vocabulary: Vocabulary, counts: Array, batches: Callable[[Array], Iterator[Batch]], is_one_batch: bool
-    ) -> None:
-        """`batches` gets each id's rank, and yields the rows to count."""
+    def token_store(self) -> TokenStore:
+        return TokenStore(self.scratch / "tokens", self.batch_rows(8), self.order)
+
+    def finish(self, vocabulary: Vocabulary, counts: Array, sort: Callable[[Array, Sorter], list[PageFile]]) -> None:
+        """`sort` gets each id's rank, and returns the rows to count as sorted runs."""
         self.folder.facts["tokens"] = int(counts[BOUNDARY + 1 :].sum())
         ranks = save_words(self.folder, vocabulary, counts, self.min_count)
         layout = Layout.of(self.order, len(ranks))
         sorter = Sorter(layout, self.scratch, self.threads)
-        trie = sorter.build(batches(ranks), is_one_batch, self.min_count, self.folder.path / TRIE)
+        trie = sorter.build(sort(ranks, sorter), self.min_count)
+        shutil.move(trie.path, self.folder.path / TRIE)
         self.folder.adopt(TRIE)
         self.folder.write_array("directory", trie.directory)
         self.folder.facts |= {"escape_bits": layout.escape_bits, "ngrams": trie.ngrams.tolist()}
@@ -81,44 +88,23 @@ def _building(
     release_scratch()
 
 
-class _TokenStore:
-    """A text's ids, in memory while they fit one batch, else in a scratch file."""
+class _Tokens(Recipe, Job):
+    task = "Reading"
 
-    def __init__(self, build: Build) -> None:
-        self._build, self._path = build, build.scratch / "tokens"
-        self._capacity = build.batch_rows(8)
-        self._buffer = np.empty(self._capacity + build.order, np.uint32)
-        self.size = 0
+    def __init__(self, fold: bool) -> None:
+        self._vocabulary = Vocabulary(fold)
 
     @property
-    def in_memory(self) -> bool:
-        return self.size <= self._capacity
+    def vocabulary(self) -> Vocabulary:
+        return self._vocabulary
 
-    def append(self, ids: Array) -> None:
-        if self.size + len(ids) <= self._capacity:
-            self._buffer[self.size : self.size + len(ids)] = ids
-        else:
-            with self._path.open("ab") as file:
-                file.write(self._buffer[: self.size if self.in_memory else 0].data)
-                file.write(ids.data)
-        self.size += len(ids)
+    @property
+    def word_columns(self) -> WordColumns:
+        return WordColumns(self.vocabulary, ["ids"])
 
-    def batches(self, ranks: Array) -> Iterator[Batch]:
-        for part in slices(self.size, self._capacity):
-            tokens = self._buffer[: part.stop - part.start + self._build.order]
-            filled = self.size
-            if not self.in_memory:
-                with self._path.open("rb") as file:
-                    file.seek(4 * part.start)
-                    filled = file.readinto(tokens.data) // 4
-            tokens[filled:] = BOUNDARY
-            map_slices(
-                lambda piece: row_sort.replace_ids(self._buffer[piece], ranks), len(tokens), PIECE_ROWS,
-                self._build.threads,
-            )  # fmt: skip
-            yield Batch(tokens, part.stop - part.start)
-        del tokens, self._buffer
-        self._path.unlink(missing_ok=True)
+    def __call__(self, block: Block) -> Part:
+        # The leading boundary closes a file that broke off.
+        return {"ids": block.ids[block.first if block.chunk.own[0] else 0 : block.last].copy()}
 
 
 def _lemma_ids(vocabulary: Vocabulary, language: str) -> tuple[Vocabulary, Array]:
@@ -148,16 +134,17 @@ def count_ngrams(
     if lemmas:
         lemma_dictionary(lemmas)
 
-    def own_ids(block: Block) -> Array:
-        # The leading boundary closes a file that broke off.
-        return block.ids[block.first if block.chunk.own[0] else 0 : block.last].copy()
-
-    with _building(output, order, min_count, memory, tmp, threads) as build:
-        vocabulary, store, counts = Vocabulary(not corpus.tokenized), _TokenStore(build), np.zeros(0, np.int64)
-        for ids in corpus.map(own_ids, vocabulary, build.threads, "Reading"):
+    tmp, job = tmp or corpus.tmp, _Tokens(not corpus.tokenized)
+    with (
+        resumable(corpus, "", tmp, output) as corpus,
+        _building(output, order, min_count, memory, tmp, threads) as build,
+    ):
+        vocabulary, store, counts = job.vocabulary, build.token_store(), np.zeros(0, np.int64)
+        inputs = (job_key(job, corpus), corpus.fingerprints(0, len(corpus.files))) if corpus.workspace else None
+        for part in run_job(job, corpus, build.threads):
             counts = grown(counts, len(vocabulary))
-            word_table.add_counts(counts, ids)
-            store.append(ids)
+            word_table.add_counts(counts, part["ids"])
+            store.append(part["ids"])
         counts = grown(counts, len(vocabulary))[: len(vocabulary)]
         counted: Array | slice = slice(None)
         if lemmas:
@@ -165,7 +152,10 @@ def count_ngrams(
             counts, by_word = np.zeros(len(vocabulary), np.int64), counts
             np.add.at(counts, counted, by_word)
         build.folder.facts |= {"tokenized": corpus.tokenized, "lemmas": lemmas, **corpus.provenance()}
-        build.finish(vocabulary, counts, lambda ranks: store.batches(ranks[counted]), store.in_memory)
+        key = digest(inputs, order, lemmas)
+        build.finish(
+            vocabulary, counts, lambda ranks, sorter: store.sort(ranks[counted], sorter, corpus.workspace, key)
+        )
     return NgramIndex(output)
 
 
@@ -187,7 +177,7 @@ def count_ngram_ids(
     if re.search(r"[ \t\r\n\ud800-\udfff]", "".join(words)):
         raise FastmetaError("words must be valid text with no spaces, tabs or line breaks")
     with _building(output, order, min_count, memory, tmp, threads) as build:
-        vocabulary, store = Vocabulary(fold=False), _TokenStore(build)
+        vocabulary, store = Vocabulary(fold=False), build.token_store()
         own, counts = vocabulary.ids(words), np.zeros(len(vocabulary), np.int64)
         for part in slices(len(ids), 1 << 16):
             piece = ids[part].astype(np.uint32)
@@ -195,7 +185,7 @@ def count_ngram_ids(
             word_table.add_counts(counts, piece)
             store.append(piece)
         build.folder.facts |= {"tokenized": True, "lemmas": None, "inputs": []}
-        build.finish(vocabulary, counts, store.batches, store.in_memory)
+        build.finish(vocabulary, counts, store.sort)
     return NgramIndex(output)
 
 
@@ -252,6 +242,5 @@ def merge_indexes(
         skipped = [shard.facts["skipped"] for shard in shards if "skipped" in shard.facts]
         first = [problem for each in skipped for problem in each["first"]][:100]
         build.folder.facts["skipped"] = {"count": sum(each["count"] for each in skipped), "first": first}
-        total = sum(int(shard.trie.directory["rows"].sum()) for shard in shards)
-        build.finish(vocabulary, counts, batches, total <= capacity)
+        build.finish(vocabulary, counts, lambda ranks, sorter: list(map(sorter.sort, batches(ranks))))
     return NgramIndex(output)

@@ -64,6 +64,26 @@ class PageFile:
     layout: Layout
     directory: Array
     ngrams: Array
+    # Whether the file stays after it is merged, for a run that resumes.
+    is_kept: bool = False
+
+    def keep(self, path: Path, contents: Path) -> None:
+        """Move it, and save what `reopen` needs."""
+        self.path = self.path.replace(path)
+        with contents.open("wb") as file:
+            np.savez(file, directory=self.directory, ngrams=self.ngrams)
+
+    @classmethod
+    def reopen(cls, path: Path, contents: Path, layout: Layout) -> "PageFile | None":
+        """None if it is missing or damaged."""
+        try:
+            with np.load(contents) as saved:
+                found = cls(path, layout, saved["directory"], saved["ngrams"])
+            for pages in found.batches():
+                found._checked_bytes(pages)
+        except Exception:  # zipfile has no one error for a damaged file.
+            return None
+        return found
 
     @cached_property
     def first_rows(self) -> Array:
@@ -89,11 +109,15 @@ class PageFile:
             if zlib.crc32(data[self._offsets[page] - base : self._offsets[page + 1] - base].data) != checksums[page]:
                 raise FastmetaError(f"{self.path}: damaged; restore the index or count it again")
 
-    def read(self, pages: slice) -> Rows:
+    def _checked_bytes(self, pages: slice) -> Array:
         """Plain reads, as mapped pages would count as resident memory."""
-        base, page_rows = int(self._offsets[pages.start]), self._page_rows[pages]
+        base = int(self._offsets[pages.start])
         data = np.fromfile(self.path, np.uint8, int(self._offsets[pages.stop]) - base, offset=base)
         self._check(data, base, range(pages.start, pages.stop))
+        return data
+
+    def read(self, pages: slice) -> Rows:
+        data, base, page_rows = self._checked_bytes(pages), self._offsets[pages.start], self._page_rows[pages]
         rows, counts = np.empty((page_rows.sum(), self.layout.order), np.uint32), np.empty(page_rows.sum(), np.int64)
         row_pages.decode_pages(data, self._offsets[pages] - base, page_rows, self.layout.escape_bits, rows, counts)
         return rows, counts

@@ -1,30 +1,26 @@
 """Counts of wanted phrases: one interface over a saved index and over a stream of the corpus."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from queue import Empty, SimpleQueue
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..corpus.blocks import Block
-from ..corpus.reader import Corpus
-from ..corpus.vocabulary import PerWord, Vocabulary
+from ..corpus.vocabulary import Vocabulary
 from ..kernels import phrase_trie
 from ..kernels.jit import Array
-from ..support.threads import map_slices, ordered_map, scratch
+from ..support.threads import map_slices
 from .index import NgramIndex
 
 
 class Paths(NamedTuple):
     """Phrases as word ids, one after another: phrase i is `words[edges[i]:edges[i + 1]]`.
 
-    `view` maps the corpus's ids to those of the phrases, such as their lemmas, and drops the ones that map to -1.
+    `view` names a map from the corpus's ids to those of the phrases, such as their lemmas; -1 drops a word.
     """
 
     words: Array
     edges: Array
-    view: PerWord | None = None
+    view: str | None = None
 
 
 class Counted(NamedTuple):
@@ -61,46 +57,6 @@ class PhraseTrie:
         while self.size < 0:
             self.table, rows = np.zeros((rows, 2), np.int64), rows * 8 // 5
             self.size = phrase_trie.add_paths(self.table, self.words, paths.words, paths.edges, self.nodes)
-
-
-def apply_view(block: Block, view: PerWord | None) -> tuple[Array, int, int]:
-    if view is None:
-        return block.ids, block.first, block.last
-    ids = scratch("view", len(block.ids), np.uint32)
-    first, last, size = phrase_trie.translate(block.ids, view.current(), block.first, block.last, ids)
-    return ids[:size], first, last
-
-
-@dataclass
-class StreamCounter:
-    """Exact at any length, in memory that depends only on the phrases."""
-
-    corpus: Corpus
-    vocabulary: Vocabulary
-    threads: int | None
-
-    def count(self, *wanted: Paths) -> list[Counted]:
-        tries = list(ordered_map(PhraseTrie, wanted, self.threads))
-        idle: SimpleQueue[list[Array]] = SimpleQueue()
-
-        def count_block(block: Block) -> int:
-            try:
-                tallies = idle.get_nowait()
-            except Empty:
-                tallies = [np.zeros(trie.size, np.int64) for trie in tries]
-            for paths, trie, tally in zip(wanted, tries, tallies, strict=True):
-                phrase_trie.count_paths(trie.table, trie.words, *apply_view(block, paths.view), tally)
-            idle.put(tallies)
-            return int(np.count_nonzero(block.own_ids))
-
-        tokens = sum(self.corpus.map(count_block, self.vocabulary, self.threads, "Counting phrases"))
-        totals = idle.get()
-        while not idle.empty():
-            for total, tally in zip(totals, idle.get(), strict=True):
-                total += tally
-        nodes = [trie.nodes for trie in tries]
-        tries.clear()
-        return [Counted(total[own], tokens) for total, own in zip(totals, nodes, strict=True)]
 
 
 class IndexCounter:

@@ -1,6 +1,6 @@
 """An external sort of rows. Batches that fit the memory become compressed runs, which merge range by range."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, pairwise
@@ -97,10 +97,11 @@ class Sorter:
             parts = ordered_map(lambda job: job(), jobs, self.threads)
             yield from self._merge_jobs([write_pages(self.new_path(), [part], self.layout) for part in parts])
 
-    def sort(self, batch: Batch, path: Path) -> PageFile:
+    def sort(self, batch: Batch) -> PageFile:
         places = np.empty(batch.size, np.uint32)
         edges = self._partition(batch, places)
-        return write_pages(path, self._run("Sorting", self._bucket_jobs(batch, places, edges), len(edges)), self.layout)
+        parts = self._run("Sorting", self._bucket_jobs(batch, places, edges), len(edges))
+        return write_pages(self.new_path(), parts, self.layout)
 
     def _merge_range(self, runs: list[PageFile], bounds: Array) -> Encoded:
         rows, counts = [], []
@@ -115,19 +116,20 @@ class Sorter:
     def _merge_jobs(self, runs: list[PageFile]) -> list[Callable[[], Encoded]]:
         while len(runs) > FAN_IN:
             group = min(FAN_IN, len(runs) - FAN_IN + 1)
-            runs = [*runs[group:], self.merge(runs[:group], self.new_path())]
+            runs = [*runs[group:], self.merge(runs[:group])]
         firsts = sort_rows(np.concatenate([run.first_rows for run in runs]), NO_WEIGHTS, self.layout)[0]
         bounds = np.vstack([firsts[:: max(16, 4 * len(runs))], np.full(self.layout.order, END, np.uint32)])
         return [partial(self._merge_range, runs, bounds[at : at + 2]) for at in range(len(bounds) - 1)]
 
-    def merge(self, runs: list[PageFile], path: Path) -> PageFile:
+    def merge(self, runs: list[PageFile]) -> PageFile:
         jobs = self._merge_jobs(runs)
-        merged = write_pages(path, self._run("Merging", jobs, len(jobs)), self.layout)
+        merged = write_pages(self.new_path(), self._run("Merging", jobs, len(jobs)), self.layout)
         for run in runs:
-            run.path.unlink(missing_ok=True)
+            if not run.is_kept:
+                run.path.unlink(missing_ok=True)
         return merged
 
-    def prune(self, whole: PageFile, minimum: int, path: Path) -> PageFile:
+    def prune(self, whole: PageFile, minimum: int) -> PageFile:
         def kept() -> Iterator[Rows]:
             state, path = np.zeros((2, self.layout.order + 1), np.int64), np.zeros((1, self.layout.order), np.uint32)
             batches = whole.batches()
@@ -137,11 +139,9 @@ class Sorter:
                 yield row_groups.prune_rows(rows, counts, minimum, state, path)
             yield row_groups.prune_rows(np.full_like(path, END), np.zeros(1, np.int64), minimum, state, path)
 
-        return write_pages(path, (encode(*rows, self.layout) for rows in kept()), self.layout)
+        return write_pages(self.new_path(), (encode(*rows, self.layout) for rows in kept()), self.layout)
 
-    def build(self, batches: Iterable[Batch], is_one_batch: bool, min_count: int, path: Path) -> PageFile:
-        """Count the rows of all batches into the file at `path`."""
-        whole_path = self.new_path() if min_count > 1 else path
-        runs = [self.sort(batch, whole_path if is_one_batch else self.new_path()) for batch in batches]
-        whole = runs[0] if is_one_batch else self.merge(runs, whole_path)
-        return self.prune(whole, min_count, path) if min_count > 1 else whole
+    def build(self, runs: list[PageFile], min_count: int) -> PageFile:
+        """The rows of all runs, in one file."""
+        whole = runs[0] if len(runs) == 1 else self.merge(runs)
+        return self.prune(whole, min_count) if min_count > 1 else whole

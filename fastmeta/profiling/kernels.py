@@ -17,7 +17,8 @@ from ..kernels import factorize as factorizing
 from ..kernels import jsd, linker, phrase_trie, row_pages, row_sort, tagger, tokenize, word_table
 from ..kernels.chooser import HIDDEN
 from ..ngrams.counting import count_ngrams
-from ..ngrams.phrase_counts import Paths, StreamCounter
+from ..ngrams.phrase_counts import Paths
+from ..ngrams.streaming import StreamCounter
 from ..relations.table import RelationTable, extract_relations, is_relation_table
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath, work_folder

@@ -55,6 +55,7 @@ class Extractor:
     tagger: Network
     linker: Network
     lemmatizer: Lemmatizer
+    checksum: int | None = None
 
     def save(self, folder: FolderWriter) -> None:
         lemmas = np.frombuffer(orjson.dumps(asdict(self.lemmatizer), option=orjson.OPT_SORT_KEYS), np.uint8)
@@ -74,7 +75,9 @@ class Extractor:
             for name in ("tagger", "linker")
         )
         lemmatizer = Lemmatizer(**orjson.loads(saved["lemmas"].tobytes()))
-        return cls(Lexicon(unpack_words(saved["words"]), saved["classes"]), tagging, linking, lemmatizer)
+        return cls(
+            Lexicon(unpack_words(saved["words"]), saved["classes"]), tagging, linking, lemmatizer, folder.checksum
+        )
 
 
 @cache
@@ -93,13 +96,13 @@ class FastParser:
     """An extractor at work on the blocks of one vocabulary."""
 
     def __init__(self, extractor: Extractor, vocabulary: Vocabulary, lemmas: Vocabulary) -> None:
-        self._extractor, self._vocabulary, self._lemmas = extractor, vocabulary, lemmas
+        self.extractor, self._vocabulary, self._lemmas = extractor, vocabulary, lemmas
         self._traits = extractor.lexicon.traits(vocabulary)
         self._known_lemmas = PerWord(vocabulary, lambda new: np.zeros((new.stop - new.start, tagger.NUM)), np.uint32)
 
     def tag(self, block: Block) -> tuple[Array, Array]:
         """Each token's traits and tag, with margins."""
-        traits, network = describe_block(block, self._traits), self._extractor.tagger
+        traits, network = describe_block(block, self._traits), self.extractor.tagger
         tags = np.zeros(len(traits), np.uint8)
         tagger.tag_tokens(network, new_choice(network), traits, MARGIN, len(tags) - MARGIN, TREEBANK_STYLE, tags, None)
         return traits, tags
@@ -107,7 +110,7 @@ class FastParser:
     def _lemma_ids(self, words: Array, tags: Array) -> Array:
         known = self._known_lemmas.current()
         new_words, new_tags = np.divmod(np.unique((words.astype(np.int64) << 5 | tags)[known[words, tags] == 0]), 32)
-        lemmas = map(self._extractor.lemmatizer, self._vocabulary.words(new_words), new_tags.tolist())
+        lemmas = map(self.extractor.lemmatizer, self._vocabulary.words(new_words), new_tags.tolist())
         known[new_words, new_tags] = self._lemmas.ids(list(lemmas))
         return known[words, tags]
 
@@ -128,7 +131,7 @@ class FastParser:
         return lemmas, np.stack([block.starts[firsts], block.ends[tokens]], 1)
 
     def __call__(self, block: Block) -> Instances:
-        (traits, tags), network = self.tag(block), self._extractor.linker
+        (traits, tags), network = self.tag(block), self.extractor.linker
         links, state = scratch("links", 3 * len(tags), np.int64).reshape(-1, 3), np.zeros(len(tags), np.uint16)
         count = linker.link_tokens(
             network, new_choice(network), traits, tags, MARGIN, len(tags) - MARGIN, TREEBANK_STYLE, state, links, None

@@ -1,7 +1,7 @@
 """Parses a block's paragraphs with spaCy."""
 
 import threading
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,12 @@ from ..corpus.blocks import Block
 from ..corpus.vocabulary import BOUNDARY, Vocabulary
 from ..kernels.jit import Array
 from ..support.errors import FastmetaError, require_extra
+from ..support.threads import stop_if_abandoned
 from .instances import Instances
 from .trees import Labels, Trees
 
 DEFAULT_PIPELINE = "en_core_web_sm"
-_LONGEST_PARAGRAPH = 2000
+_LONGEST_PARAGRAPH, _BYTES_AT_ONCE = 2000, 20_000
 
 
 def trees_of_document(document: Any, offset: int = 0) -> dict[str, Array]:
@@ -56,5 +57,9 @@ class SpacyParser:
         texts = [text.replace("\n", " ").replace("\r", " ") for text in block.texts(starts, ends)] or ["."]
         offsets = block.starts[starts].tolist() or [0]
         with self._lock:
-            parts = list(map(trees_of_document, self._pipeline.pipe(texts, batch_size=32), offsets))
+            parts: list[dict[str, Array]] = []
+            for _, batch in groupby(zip(offsets, texts, strict=True), lambda each: each[0] // _BYTES_AT_ONCE):
+                stop_if_abandoned()
+                places, paragraphs = zip(*batch, strict=True)
+                parts += map(trees_of_document, self._pipeline.pipe(paragraphs), places)
             return join_documents(parts, self._pipeline.vocab.strings).instances(self._lemmas)

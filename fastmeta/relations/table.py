@@ -9,19 +9,21 @@ import numpy as np
 
 from ..corpus.blocks import Block
 from ..corpus.folding import fold_word
+from ..corpus.jobs import run_job
 from ..corpus.reader import CorpusLike, as_corpus
+from ..corpus.shards import Part, WordColumns
 from ..corpus.vocabulary import Vocabulary, pack_strings
 from ..kernels.jit import Array
 from ..kernels.relation_codes import RELATIONS
 from ..kernels.row_groups import spell_rows
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
-from ..support.results import Row, choose_format, open_output, write_rows
+from ..support.results import Row, RowStream, choose_format, open_output, write_rows
 from ..support.tables import find_header, parse_number, read_table
 from ..support.text_files import content_suffix, display_name, open_bytes
 from ..support.threads import ordered_map, slices
 from .instances import Instances
-from .parsers import Parser
+from .parsers import Parser, ParsingJob
 
 COLUMNS = ("noun", "relation", "predicate", "count")
 _ID_MASK = (1 << 30) - 1
@@ -61,9 +63,30 @@ class Tally:
         return self._keys[0], self._counts[0]
 
 
-def count_instances(found: Instances) -> tuple[Array, Array]:
+class RelationCounts(ParsingJob):
     """Names are left out."""
-    return np.unique(_key(found.nouns, found.relations, found.predicates)[~found.is_name], return_counts=True)
+
+    @property
+    def word_columns(self) -> WordColumns:
+        return WordColumns(self.parse.lemmas, ["nouns", "predicates", "lemmas"])
+
+    def count(self, found: Instances) -> Part:
+        keys = _key(found.nouns, found.relations, found.predicates)[~found.is_name]
+        return dict(zip(("keys", "counts"), np.unique(keys, return_counts=True), strict=True))
+
+    def __call__(self, block: Block) -> Part:
+        return self.count(self.parse(block))
+
+    def combine(self, parts: Iterator[Part]) -> Iterator[Part]:
+        """A block's other columns are passed on, and the shard's counts come last."""
+        tally = Tally()
+        for part in parts:
+            tally.add(part.pop("keys"), part.pop("counts"))
+            if part:
+                yield part
+        keys, counts = tally.totals()
+        nouns, relations, predicates = map(np.ndarray.astype, _parts(keys), (np.uint32, np.uint8, np.uint32))
+        yield {"nouns": nouns, "relations": relations, "predicates": predicates, "counts": counts}
 
 
 def relation_code(name: str, place: str) -> int:
@@ -91,6 +114,9 @@ class RelationTable:
 
     def __len__(self) -> int:
         return len(self.tally.totals()[0])
+
+    def add(self, nouns: Array, relations: Array, predicates: Array, counts: Array) -> None:
+        self.tally.add(_key(nouns, relations, predicates), counts)
 
     def add_file(self, path: StrPath) -> None:
         rows, size = read_table(path, COLUMNS), 0
@@ -127,9 +153,11 @@ class RelationTable:
 
     def rows(self, min_count: int = 1) -> Iterator[Row]:
         words, rows, counts = self._by_count(min_count)
-        for part in slices(len(rows), 1 << 16):
-            for (noun, relation, predicate), count in zip(rows[part].tolist(), counts[part].tolist(), strict=True):
-                yield {"noun": words[noun], "relation": words[relation], "predicate": words[predicate], "count": count}
+        spellings = np.array(words, object)
+        return RowStream(
+            dict(zip(COLUMNS, [*spellings[rows[part].T].tolist(), counts[part].tolist()], strict=True))
+            for part in slices(len(rows), 1 << 16)
+        )
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows()
@@ -154,12 +182,8 @@ def extract_relations(corpus: CorpusLike, *, parser: StrPath = "fast", threads: 
 
     parser: "fast" (English), an extractor's folder, "spacy" or "spacy:PIPELINE". CoNLL-U keeps its own annotation.
     """
-    parse = Parser(parser)
-    table = RelationTable(parse.lemmas)
-
-    def count(block: Block) -> tuple[Array, Array]:
-        return count_instances(parse(block))
-
-    for keys, counts in as_corpus(corpus).map(count, parse.vocabulary, threads, "Parsing"):
-        table.tally.add(keys, counts)
+    job = RelationCounts(Parser(parser))
+    table = RelationTable(job.parse.lemmas)
+    for part in run_job(job, as_corpus(corpus), threads):
+        table.add(**part)
     return table

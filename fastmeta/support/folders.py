@@ -101,7 +101,8 @@ class SavedFolder:
             raise FastmetaError(f"{path}: {problem}")
         try:
             self.facts: dict[str, Any] = orjson.loads((self.path / MANIFEST).read_bytes())
-            intact = self.facts.pop("crc32") == _checksum(self.facts)
+            self.checksum: int = self.facts.pop("crc32")
+            intact = self.checksum == _checksum(self.facts)
         except (ValueError, KeyError, TypeError, AttributeError):
             intact = False
         if not intact:

@@ -5,7 +5,7 @@ import io
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice, repeat
 from operator import itemgetter
 from typing import IO, Any
 
@@ -17,10 +17,11 @@ from .tables import FORMULA_STARTS
 from .text_files import content_suffix
 
 Row = dict[str, Any]
+Columns = dict[str, list[Any]]
 FORMATS = ("table", "tsv", "csv", "jsonl", "json", "parquet")
-_BREAKS = dict.fromkeys(map(ord, "\t\n\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"), " ")
+_BREAKS = "\t\n\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
-_BATCH = 4096
+_BATCH, _ROW_GROUP = 4096, 1 << 16
 # Progress bars must leave the screen before results reach it.
 before_terminal_output: list[Callable[[], None]] = []
 
@@ -31,6 +32,29 @@ def _batches(rows: Iterable[Row], size: int = _BATCH) -> Iterator[list[Row]]:
         yield batch
 
 
+class RowStream(Iterator[Row]):
+    """Rows that are made as batches of columns. Writers take those as they are, which spares a dict for each row."""
+
+    def __init__(self, batches: Iterable[Columns]) -> None:
+        self.batches = (batch for batch in batches if any(batch.values()))
+        self._rows = chain.from_iterable(
+            map(dict, map(zip, repeat(list(batch)), zip(*batch.values(), strict=True))) for batch in self.batches
+        )
+
+    def __next__(self) -> Row:
+        return next(self._rows)
+
+    def started(self) -> "RowStream":
+        """With its first batch at hand, so that an early error comes before any output."""
+        return RowStream(chain(list(islice(self.batches, 1)), self.batches))
+
+
+def _column_batches(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[list[list[Any]]]:
+    if isinstance(rows, RowStream):
+        return ([batch[column] for column in columns] for batch in rows.batches)
+    return ([list(map(itemgetter(column), batch)) for column in columns] for batch in _batches(rows))
+
+
 def _cell(value: Any) -> str:
     if value is None:
         return ""
@@ -39,14 +63,17 @@ def _cell(value: Any) -> str:
     return ": ".join(map(_cell, value.values())) if isinstance(value, Mapping) else str(value)
 
 
-def _tsv_cells(values: list[Any]) -> list[str]:
+def _cells(values: list[Any]) -> list[str]:
     kinds = set(map(type, values))
-    cells = values if kinds == {str} else list(map(str if kinds <= {int, float, str} else _cell, values))
-    return (
-        cells
-        if "".join(cells).isprintable()
-        else [cell if cell.isprintable() else cell.translate(_BREAKS) for cell in cells]
-    )
+    return values if kinds == {str} else list(map(str if kinds <= {int, float, str} else _cell, values))
+
+
+def _tsv_cells(values: list[Any]) -> list[str]:
+    cells = _cells(values)
+    whole = "".join(cells)
+    for character in [character for character in _BREAKS if character in whole]:
+        cells = [cell.replace(character, " ") for cell in cells]
+    return cells
 
 
 def tsv_lines(columns: Iterable[list[Any]]) -> str:
@@ -55,19 +82,21 @@ def tsv_lines(columns: Iterable[list[Any]]) -> str:
 
 def _write_tsv(rows: Iterable[Row], columns: Sequence[str], file: IO[str]) -> None:
     file.write(tsv_lines([column] for column in columns))
-    for batch in _batches(rows):
-        file.write(tsv_lines(list(map(itemgetter(column), batch)) for column in columns))
+    file.writelines(map(tsv_lines, _column_batches(rows, columns)))
 
 
-def _spreadsheet_cell(value: Any) -> str:
-    cell = _cell(value)
-    return f"'{cell}" if not isinstance(value, int | float) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
+def _spreadsheet_cells(values: list[Any]) -> list[str]:
+    return [
+        f"'{cell}" if cell.lstrip(" ").startswith(FORMULA_STARTS) and not isinstance(value, int | float) else cell
+        for cell, value in zip(_cells(values), values, strict=True)
+    ]
 
 
 def _write_csv(rows: Iterable[Row], columns: Sequence[str], file: IO[str]) -> None:
-    writer = csv.writer(file)
-    writer.writerow(map(_spreadsheet_cell, columns))
-    writer.writerows([_spreadsheet_cell(row[column]) for column in columns] for row in rows)
+    for batch in chain([[[column] for column in columns]], _column_batches(rows, columns)):
+        text = io.StringIO(newline="")
+        csv.writer(text).writerows(zip(*map(_spreadsheet_cells, batch), strict=True))
+        file.write(text.getvalue())
 
 
 def _write_jsonl(rows: Iterable[Row], _: Sequence[str], file: IO[str]) -> None:
@@ -98,9 +127,26 @@ def _write_parquet(rows: Iterable[Row], columns: Sequence[str], output: StrPath)
     parquet = require_extra("pyarrow.parquet", "parquet", "Writing Parquet")
     import pyarrow
 
-    batches = [pyarrow.Table.from_pylist(batch) for batch in _batches(rows, 1 << 16)]
+    def row_groups() -> Iterator[list[Any]]:
+        """A stream's columns keep their types, so it need not be seen whole before it is written."""
+        if not isinstance(rows, RowStream):
+            yield [pyarrow.Table.from_pylist(batch) for batch in _batches(rows, _ROW_GROUP)]
+            return
+        tables, size = [], 0
+        for batch in rows.batches:
+            tables.append(pyarrow.table(batch))
+            if (size := size + len(tables[-1])) >= _ROW_GROUP:
+                yield tables
+                tables, size = [], 0
+        yield tables
+
     empty = pyarrow.table({column: pyarrow.nulls(0) for column in columns})
-    parquet.write_table(pyarrow.concat_tables([empty, *batches], promote_options="permissive"), output)
+    groups = (pyarrow.concat_tables([empty, *tables], promote_options="permissive") for tables in row_groups())
+    first, texts = next(groups), {pyarrow.list_(pyarrow.null()): pyarrow.list_(pyarrow.string())}
+    schema = pyarrow.schema([(column.name, texts.get(column.type, column.type)) for column in first.schema])
+    with parquet.ParquetWriter(output, schema) as writer:
+        for group in chain([first], groups):
+            writer.write_table(group.cast(schema))
 
 
 @contextmanager

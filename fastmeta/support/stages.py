@@ -1,6 +1,6 @@
 """Long jobs announce their stages here. The CLI listens, to draw progress and to profile."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
@@ -23,6 +23,13 @@ class Listener(Protocol):
 
 
 listeners: list[Listener] = []
+on_notice: list[Callable[[str], None]] = []
+
+
+def notify(message: str) -> None:
+    """Tell whoever watches the run of something that is no fault."""
+    for show in on_notice:
+        show(message)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Crew = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
-_scratch = threading.local()
+_scratch, _worker = threading.local(), threading.local()
 
 
 def thread_count(threads: int | None) -> int:
@@ -35,7 +35,8 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threa
     if workers == 1 or (isinstance(items, list | range) and len(items) == 1):
         yield from map(function, items)
         return
-    pool = ThreadPoolExecutor(workers)
+    abandoned = threading.Event()
+    pool = ThreadPoolExecutor(workers, initializer=setattr, initargs=(_worker, "abandoned", abandoned))
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -45,7 +46,14 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threa
         while pending:
             yield pending.popleft().result()
     finally:
+        abandoned.set()
         pool.shutdown(cancel_futures=True)
+
+
+def stop_if_abandoned() -> None:
+    """A slow function under `ordered_map` calls this now and then, so that Ctrl-C need not wait for it."""
+    if hasattr(_worker, "abandoned") and _worker.abandoned.is_set():
+        raise CancelledError
 
 
 def slices(size: int, step: int) -> list[slice]:

@@ -11,7 +11,8 @@ from fastmeta import Corpus, FastmetaError, NgramIndex, count_ngrams, merge_inde
 from fastmeta.corpus.vocabulary import Vocabulary
 from fastmeta.kernels.row_codes import END
 from fastmeta.ngrams import pages, sorting
-from fastmeta.ngrams.phrase_counts import IndexCounter, Paths, StreamCounter
+from fastmeta.ngrams.phrase_counts import IndexCounter, Paths
+from fastmeta.ngrams.streaming import StreamCounter
 
 SENTENCES = [*oracles.zipf_sentences(0, 500), ["a"] * 300]
 LINES = list(map(" ".join, SENTENCES))
