@@ -32,6 +32,25 @@ def load_matcher(
     return Matcher(words, lexicon.patterns, loose=True), np.array(lexicon.owners), np.array(lexicon.entries, object)
 
 
+def occurrence_columns(
+    block: Block, words: Words, idioms: list[str], firsts: Array, lasts: Array, markers: Array, fields: list[str]
+) -> Columns:
+    """From each occurrence's first and last token, and its marker or -1."""
+    opening, closing = words.sentences(block, firsts, lasts)
+    starts, names = block.starts[opening], [*(marker.words for marker in words.language.markers), ""]
+    return located(
+        block,
+        starts,
+        fields,
+        idiom=idioms,
+        match=block.texts(firsts, lasts),
+        marker=np.array(names, object)[markers],
+        sentence=block.texts(opening, closing),
+        start=character_counts(block.chunk.text, starts, block.starts[firsts]),
+        end=character_counts(block.chunk.text, starts, block.ends[lasts]),
+    )
+
+
 @dataclass
 class _LexiconJob(MatchingJob):
     owners: Array
@@ -52,20 +71,9 @@ class Occurrences(_LexiconJob):
     fields: list[str]
 
     def __call__(self, block: Block) -> Columns:
-        (entries, found), words = self.find(block), self.matcher.words
-        firsts, lasts = words.sentences(block, found.firsts, found.lasts)
-        starts, names = block.starts[firsts], [*(marker.words for marker in words.language.markers), ""]
-        return located(
-            block,
-            starts,
-            self.fields,
-            idiom=self.entries[entries],
-            match=block.texts(found.firsts, found.lasts),
-            marker=np.array(names, object)[found.markers],
-            sentence=block.texts(firsts, lasts),
-            start=character_counts(block.chunk.text, starts, block.starts[found.firsts]),
-            end=character_counts(block.chunk.text, starts, block.ends[found.lasts]),
-        )
+        entries, found = self.find(block)
+        idioms, words = self.entries[entries].tolist(), self.matcher.words
+        return occurrence_columns(block, words, idioms, found.firsts, found.lasts, found.markers, self.fields)
 
 
 @dataclass

@@ -68,3 +68,7 @@ class MarkerFinder:
         befores, afters = (enclosed | (is_comment & (kind == COMMA)) for kind in (before, after))
         marks = Marks(markers, firsts, lasts, firsts - 1 - befores, lasts + 1 + afters)
         return marks.where(firsts > np.maximum.accumulate(np.append(-1, lasts))[:-1])
+
+    def find_own(self, block: Block) -> Marks:
+        marks = self.find(block)
+        return marks.where((marks.firsts >= block.first) & (marks.firsts < block.last))

@@ -59,8 +59,7 @@ class _Cuts(Job):
         return WordColumns(self.vocabulary, ["ids", "marker_ids"])
 
     def __call__(self, block: Block) -> Part:
-        marks = self.cutter.finder.find(block)
-        marks = marks.where((marks.firsts >= block.first) & (marks.firsts < block.last))
+        marks = self.cutter.finder.find_own(block)
         offsets = block.starts[marks.firsts]
         return self.cutter.cut(block, marks)[0]._asdict() | {
             "sentences": block.texts(*self.cutter.words.sentences(block, marks.firsts, marks.lasts)),

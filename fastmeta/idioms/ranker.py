@@ -1,6 +1,7 @@
 """The default method: form shortlists spans, counts score them, and a lexicon and other snippets settle it."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,7 @@ class Weights(NamedTuple):
     final_with_lexicon: Array
 
     @classmethod
+    @cache
     def load(cls, tagged: bool) -> "Weights":
         saved = SavedFolder(WEIGHTS, KIND).read_compressed("tagged" if tagged else "untagged")
         return cls(Network(saved["table"], saved["labels"]), *(saved[name] for name in cls._fields[1:]))

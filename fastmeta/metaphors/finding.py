@@ -8,7 +8,7 @@ from operator import add
 
 from ..corpus.blocks import Block
 from ..corpus.groups import groups_at, words_by_group
-from ..corpus.jobs import run_job
+from ..corpus.jobs import Job, run_job
 from ..corpus.places import located, with_places
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
 from ..corpus.shards import Part
@@ -80,11 +80,14 @@ class Findings:
     def columns(self) -> list[str]:
         return with_places(COLUMNS, self.corpus.fields)
 
-    def __iter__(self) -> Iterator[Row]:
+    @property
+    def job(self) -> Job:
         folders = [os.path.join(os.path.dirname(file), "") for file in self.corpus.files]
         root = os.path.commonprefix(folders).rpartition(os.sep)[0]
-        job = _Expressions(self.finder.parse, self.finder, self.corpus.fields, root)
-        return RowStream(run_job(job, self.corpus, self.threads))
+        return _Expressions(self.finder.parse, self.finder, self.corpus.fields, root)
+
+    def __iter__(self) -> Iterator[Row]:
+        return RowStream(run_job(self.job, self.corpus, self.threads))
 
     def summary(self, by: str | None = None) -> list[Row]:
         """Mappings by frequency, split `by` "file" or a metadata field."""
