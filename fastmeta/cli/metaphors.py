@@ -20,6 +20,7 @@ from .options import (
     parser_option,
     result_options,
     seed_option,
+    watch_options,
 )
 
 METHOD = click.Choice(["transfer", "paper", "agg", "wordnet"])
@@ -84,6 +85,7 @@ def summarize(results: Results, **options: Any) -> None:
 @click.option("--level", type=POSITIVE, default=3, help="Of the concept graph; higher is coarser.")
 @click.option("-n", "--top", type=POSITIVE, default=5, help="Target domains for each noun.")
 @click.option("--features", is_flag=True, help="Show the predicates that carry each mapping.")
+@watch_options
 @result_options()
 def associations(results: Results, features: bool, **options: Any) -> None:
     """List the target domains of source nouns."""

@@ -156,12 +156,12 @@ def _watched(command: Command) -> Command:
     return watched
 
 
-long_running = together(
-    click.option("--threads", type=POSITIVE, help="[default: all cores]"),
+watch_options = together(
     click.option("-q", "--quiet", is_flag=True, help="Show no progress."),
     click.option("--profile", is_flag=True, help="Print time and memory by stage."),
     _watched,
 )
+long_running = together(click.option("--threads", type=POSITIVE, help="[default: all cores]"), watch_options)
 folder_output = click.option("-o", "--output", required=True, type=PATH, help="The folder to write.")
 tmp_option = click.option(
     "--tmp", type=PATH, help="A folder for scratch files and finished work.  [default: the output's]"
