@@ -29,6 +29,7 @@ from .profiling.kernels import profile_kernels as profile_kernels
 from .relations.evaluation import evaluate_extractor as evaluate_extractor
 from .relations.table import extract_relations as extract_relations
 from .relations.training import train_extractor as train_extractor
+from .report.writing import write_report as write_report
 from .support.errors import FastmetaError as FastmetaError
 
 __version__: str

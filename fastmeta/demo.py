@@ -8,10 +8,12 @@ from .idioms.mining import mine_idioms
 from .metaphors.associations import find_associations
 from .metaphors.finding import find_metaphors
 from .metaphors.learning import learn_metaphors
+from .report.writing import write_report
 from .support.outputs import StrPath, work_folder
 from .support.results import Row, write_rows
 
 TEXT, RELATIONS = FOLDER / "demo" / "speeches.txt", FOLDER / "demo" / "relations.tsv.xz"
+REPORT = "demo_report.html"
 
 
 def _steps(threads: int | None) -> Iterator[tuple[str, str, list[Row], Sequence[str]]]:
@@ -35,10 +37,12 @@ def _steps(threads: int | None) -> Iterator[tuple[str, str, list[Row], Sequence[
 
 
 def run_demo(output: StrPath | None, threads: int | None) -> Iterator[tuple[str, list[Row], Sequence[str]]]:
-    """Each step's title, rows and main columns. With `output`, the whole rows also go to CSV files in that folder."""
+    """Each step's title, rows and main columns. The folder `output` gets the whole rows as CSV, and a report."""
     if output:
         Path(output).mkdir(parents=True, exist_ok=True)
     for name, title, rows, columns in _steps(threads):
         if output:
             write_rows(rows, list(rows[0]), Path(output) / f"demo_{name}.csv", "csv")
         yield title, rows, columns
+    if output:
+        write_report(TEXT, Path(output) / REPORT, title="The sample text", threads=threads)

@@ -14,6 +14,7 @@ from .metaphors import metaphors
 from .ngrams import ngrams
 from .options import example
 from .relations import relations
+from .report import report
 from .tools import demo, profile
 
 
@@ -26,7 +27,7 @@ def fastmeta() -> None:
     """
 
 
-for command in (demo, metaphors, idioms, search, ngrams, relations, profile):
+for command in (demo, report, metaphors, idioms, search, ngrams, relations, profile):
     fastmeta.add_command(command)
 
 

@@ -1,26 +1,29 @@
 """fastmeta demo and fastmeta profile"""
 
+import os
 from typing import Any
 
 import click
 
 import fastmeta as api
 
-from .options import PATH, Results, example, long_running, result_options
+from .options import PATH, Results, example, long_running, note, result_options
 
 KERNELS = ("tokenize", "ngrams", "phrases", "relations", "jsd", "factorize")
 
 
 @click.command(epilog=example("demo", "demo -o results"))
-@click.option("-o", "--output", type=PATH, help="Also write the full results into this folder.")
+@click.option("-o", "--output", type=PATH, help="Also write the full results and a report into this folder.")
 @long_running
 def demo(output: str | None, threads: int | None) -> None:
     """Run both jobs on a small sample, with no network."""
-    from ..demo import run_demo
+    from ..demo import REPORT, run_demo
     from ..support.results import write_rows
 
     for title, rows, columns in run_demo(output, threads):
         write_rows(rows, columns, None, "table", title)
+    if output:
+        note(f"Open {os.path.join(output, REPORT)} in a browser.")
 
 
 @click.command(epilog=example("profile", "profile jsd --input relations.tsv --format json"))

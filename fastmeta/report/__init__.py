@@ -1,0 +1,1 @@
+"""A corpus's metaphors and idioms as one HTML page."""

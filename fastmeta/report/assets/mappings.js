@@ -1,0 +1,109 @@
+// The mappings, each opening onto its vocabulary and sentences.
+
+const MAPPINGS_A_PAGE = 26;
+const NO_MODEL = "Metaphors were not looked for: the ready model is English, and no other was given with --model.";
+const mappingName = (mapping) => `${mapping.target} is ${mapping.source}`;
+
+// The noun follows its predicate, except as a subject.
+const wording = ([predicate, relation, noun]) => (relation === "subj" ? `${noun} ${predicate}` : `${predicate} ${noun}`);
+
+function sentence([file, line, pieces, isNounFirst]) {
+  const roles = isNounFirst ? ["target", "source"] : ["source", "target"];
+  const text = pieces.map((piece, at) => (at % 2 ? html("mark", { class: roles[at >> 1] }, piece) : piece));
+  return html("li", {}, html("p", { dir: "auto" }, text), html("cite", {}, place(file, line)));
+}
+
+function mappingDetails(mapping) {
+  const sentences = html("div");
+  let only = null;
+
+  function showSentences() {
+    const expressions = only ? [only] : mapping.expressions;
+    // Each expression has its turn, so that the first page shows the vocabulary's range.
+    const ranked = expressions.flatMap(([, , , , excerpts]) => excerpts.map((excerpt, turn) => ({ excerpt, turn })));
+    const excerpts = ranked.sort((a, b) => a.turn - b.turn).map((each) => each.excerpt);
+    const count = sum(expressions, ([, , , count]) => count);
+    fill(
+      sentences,
+      html("h3", {}, "Sentences", excerpts.length < count && ` · ${number(excerpts.length)} sampled of ${number(count)}`),
+      excerpts.length
+        ? paged(excerpts, 8, (page) => html("ol", { class: "sentences" }, page.map(sentence)))
+        : empty("No sentence of this was sampled. “fastmeta metaphors find” lists them all."),
+    );
+  }
+
+  function chip(expression) {
+    const toggle = ({ currentTarget }) => {
+      only = only === expression ? null : expression;
+      for (const other of currentTarget.parentNode.children) {
+        other.setAttribute("aria-pressed", Boolean(only) && other === currentTarget);
+      }
+      showSentences();
+    };
+    const [, relation, , count] = expression;
+    const attributes = { class: "chip", title: `Relation: ${relation}`, "aria-pressed": expression === only };
+    return button([wording(expression), tally(count)], toggle, attributes);
+  }
+
+  const domain = (side) => html("span", { class: side }, mapping[side]);
+  const nouns = [...new Set([mapping.target, mapping.source].map((name) => name.toLowerCase()))];
+  showSentences();
+  return [
+    html("h2", {}, domain("target"), html("i", {}, " is "), domain("source")),
+    hint(frequency(mapping.count, "finding")),
+    html(
+      "p",
+      { class: "links" },
+      link("Chart", () => openView("charts").show(mapping)),
+      nouns.filter(isInGraph).map((noun) => link(`“${noun}” in the graph`, () => openView("concepts").show(noun))),
+    ),
+    html("h3", {}, "Vocabulary"),
+    paged(mapping.expressions, 18, (page) => html("div", { class: "chips" }, page.map(chip))),
+    sentences,
+  ];
+}
+
+function mappingsView() {
+  if (!data.mappings) return { node: empty(NO_MODEL) };
+  if (!data.mappings.length) return { node: empty("No metaphors were found. A lower --min-score finds more.") };
+  const [picture, detail, filters] = [html("div"), detailCard(), html("span")];
+  const find = searcher(data.mappings, (each) => [mappingName(each), ...each.expressions.map(wording)].join(" "));
+  const box = searchBox("Search domains and words", () => draw());
+  let [chosen, domain] = [null, null];
+
+  function choose(mapping) {
+    chosen = mapping;
+    fill(detail, mapping ? mappingDetails(mapping) : empty("No mapping is chosen."));
+  }
+
+  function keepTo(side, name) {
+    [domain, box.value] = [side ? { side, name } : null, ""];
+    draw();
+    (filters.firstChild ?? box).focus({ preventScroll: true });
+  }
+
+  function draw(wanted) {
+    const found = find(box.value).filter((each) => !domain || each[domain.side] === domain.name);
+    choose(wanted ?? found[0]);
+    const onMapping = (mapping) => (choose(mapping), reveal(detail));
+    const drawPage = (page) => flowPicture(page, { chosen, onMapping, onDomain: keepTo });
+    const clear = { class: "chip", "aria-pressed": true, title: "Show all mappings" };
+    fill(filters, domain && button(`${domain.side} ${domain.name} ×`, () => keepTo(), clear));
+    fill(picture, found.length ? paged(found, MAPPINGS_A_PAGE, drawPage) : empty("Nothing matches."));
+  }
+
+  function show(mapping, side) {
+    [domain, box.value] = [{ side, name: mapping[side] }, ""];
+    draw(mapping);
+  }
+
+  const legend = html(
+    "div",
+    { class: "legend" },
+    html("b", { class: "source" }, "Source"),
+    html("span", {}, "Choose a ribbon for its sentences, or a name for all its mappings"),
+    html("b", { class: "target" }, "Target"),
+  );
+  draw();
+  return { node: columns(card(toolbar(box, filters), legend, picture), detail), show };
+}
