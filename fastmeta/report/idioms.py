@@ -6,6 +6,7 @@ from typing import Any
 
 from ..corpus.reader import Corpus
 from ..idioms.finding import count_idioms, find_idioms
+from ..idioms.language import load_language
 from ..idioms.mining import mine_idioms
 from ..support.outputs import StrPath
 from ..support.results import Row
@@ -13,8 +14,13 @@ from .excerpts import Places
 from .groups import Grouping, Spreads
 from .sample import EvenSample
 
-LINES_OF_AN_IDIOM, LINES = 40, 20_000
-_MINED_COLUMNS = ("confidence", "status", "nearest", "variants", "markers")
+LINES_OF_AN_IDIOM, LINES = 40, 15_000
+_MINED_COLUMNS = ("idiom", "confidence", "marked", "status", "nearest", "variants", "markers")
+
+
+def _with_any_article(idiom: str, articles: list[str]) -> str:
+    """In a lexicon's notation. Markers bring their own article: "like the proverbial log" is "like a log"."""
+    return " ".join("/".join(dict.fromkeys([word, *articles])) if word in articles else word for word in idiom.split())
 
 
 def gather_idioms(
@@ -30,29 +36,31 @@ def gather_idioms(
 ) -> list[Row]:
     """Mined idioms, the surest first, and then the other `known` ones that occur."""
     options: dict[str, Any] = {"lang": lang, "markers": markers, "threads": threads}
-    mined = {row["idiom"]: row for row in mine_idioms(corpus, lexicon=known or None, tmp=tmp, **options)}
-    mined_entries = {row["nearest"] for row in mined.values() if row.get("status") == "known"}
-    lexicon = list(dict.fromkeys([*mined, *(entry for entry in known if entry not in mined_entries)]))
+    articles = load_language(lang).words.get("article", "").split()
+    rows = mine_idioms(corpus, lexicon=known or None, tmp=tmp, **options)
+    mined = {_with_any_article(row["idiom"], articles): row for row in rows}
+    names = {row["idiom"] for row in rows}
+    lexicon = [*mined, *(entry for entry in known if entry not in names)]
     counts, by_file = Counter[str](), Counter[tuple[str, str]]()
-    sample = EvenSample[list[Any]](LINES_OF_AN_IDIOM, LINES)
+    # Marked uses are rare and the best evidence, so they have a budget of their own.
+    marked, plain = (EvenSample[list[Any]](LINES_OF_AN_IDIOM, LINES) for _ in range(2))
     for row in find_idioms(corpus, lexicon, **options) if lexicon else ():
         counts[row["idiom"]] += 1
         by_file[row["idiom"], row["file"]] += 1
-        # Marked uses are rare and the best evidence, so they are sampled apart.
-        sample.add((row["idiom"], bool(row["marker"])), places.excerpt(row, (row["start"], row["end"])))
+        (marked if row["marker"] else plain).add(row["idiom"], places.excerpt(row, (row["start"], row["end"])))
     spreads = Spreads(groupings, by_file, "idiom", lambda field: count_idioms(corpus, lexicon, by=field, **options))
 
-    def entry(idiom: str) -> Row:
-        row = mined.get(idiom, {"status": "unmarked", "marked": 0, "examples": []})
-        # A citation form can fail to match the very passages that it was made from.
-        marked_lines = sample.of((idiom, True)) or [places.excerpt(each, (0, 0)) for each in row["examples"]]
+    def described(entry: str) -> Row:
+        row = mined.get(entry, {"idiom": entry, "status": "listed", "marked": 0, "examples": []})
+        marked_lines, plain_lines = marked.of(entry), plain.of(entry)
+        # A passage that was mined can differ too much from the citation form to match it.
+        shown = [line[:2] for line in marked_lines + plain_lines]
+        unmatched = [line for each in row["examples"] if (line := places.excerpt(each, (0, 0)))[:2] not in shown]
         return {column: row[column] for column in _MINED_COLUMNS if column in row} | {
-            "idiom": idiom,
-            "marked": row["marked"],
-            "count": counts[idiom],
-            "spreads": spreads.of(idiom),
-            "markedLines": marked_lines,
-            "plainLines": sample.of((idiom, False)),
+            "count": counts[entry],
+            "spreads": spreads.of(entry),
+            "markedLines": marked_lines + unmatched,
+            "plainLines": plain_lines,
         }
 
-    return [entry(idiom) for idiom in [*mined, *(idiom for idiom, _ in counts.most_common() if idiom not in mined)]]
+    return [described(entry) for entry in [*mined, *(entry for entry, _ in counts.most_common() if entry not in mined)]]

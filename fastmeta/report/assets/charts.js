@@ -45,7 +45,7 @@ function rateChart(subject, grouping) {
   return [
     html("h2", {}, subject.name),
     hint(frequency(subject.count, "finding")),
-    table(fields, 20).show(groups),
+    table(fields).show(groups),
     groups.length > 1
       ? hint("A rate that rests on a small count says little.")
       : hint(`There is only one ${field}. To compare parts of a corpus, give several files, or a metadata field with --by.`),
@@ -66,7 +66,7 @@ function chartsView() {
     { title: "Count", numeric: true, value: (subject) => subject.count },
     { title: "Per million", numeric: true, value: (subject) => perMillion(subject.count) },
   ];
-  const list = table(fields, 20, { onChoose: (subject) => reveal(choose(subject)) });
+  const list = table(fields, { onChoose: (subject) => reveal(choose(subject)) });
   const box = searchBox("Search", () => draw());
   const kindMenu = menu("Show", kinds.map((kind) => kind.title), (at) => (load(at, ""), draw()));
   const fieldMenu = menu("by", data.groupings.map((each) => each.field), (at) => ((grouping = at), draw(chosen)));

@@ -80,7 +80,7 @@ function conceptsView() {
       html("h2", {}, noun),
       hint(
         `The model clusters ${counted(levels[0].length, "noun")} by the words they go with, in ${counted(levels.length, "level")}`,
-        " from fine to coarse. The graph comes from the model's text. Clusters overlap, so a noun can leave again.",
+        " from fine to coarse. It learned them from its own training text. Clusters overlap, so a noun can leave again.",
       ),
       standIn !== own && hint(`“${noun}” is too rare for the graph. It takes the place of “${nouns[standIn]}”.`),
       nounMappings(noun),

@@ -11,7 +11,7 @@ function fill(node, ...children) {
 function dress(node, { style, ...attributes }, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name.slice("on".length), value);
-    else if (value !== undefined) node.setAttribute(name, value);
+    else if (value !== undefined && (value !== false || name.startsWith("aria-"))) node.setAttribute(name, value);
   }
   // The page's policy forbids style attributes, but not this.
   for (const [name, value] of Object.entries(style ?? {})) node.style.setProperty(name, value);

@@ -1,23 +1,25 @@
 // The picture of mappings: sources on the left, targets on the right, and a ribbon for each mapping.
 
-const FLOW = { width: 680, label: 168, bar: 7, row: 15, gap: 4, ribbons: 430, thickest: 30, colours: 8, letters: 17 };
+const FLOW = { width: 680, label: 168, bar: 7, row: 15, gap: 7, ribbons: 400, thickest: 44, colours: 8, letters: 17 };
 
 function flowNodes(mappings, side) {
   return [...groupBy(mappings, (mapping) => mapping[side])].map(([name, own]) => ({ name, own, side }));
 }
 
+const placesOf = (nodes) => new Map(nodes.flatMap((node, at) => node.own.map((mapping) => [mapping, at])));
+
 // Each side in turn moves to the mean place of its partners, which undoes most crossings.
 function untangle(sources, targets) {
   for (const [moving, fixed] of Array(6).fill([[targets, sources], [sources, targets]]).flat()) {
-    const places = new Map(fixed.flatMap((node, at) => node.own.map((mapping) => [mapping, at])));
+    const places = placesOf(fixed);
     const centre = (node) => sum(node.own, (mapping) => places.get(mapping)) / node.own.length;
     moving.sort((a, b) => centre(a) - centre(b));
   }
 }
 
-// Sets each node's `top` and `size`, and returns the middle of each ribbon's end on this side.
+// Sets each node's `top`, and returns the middle of each ribbon's end on this side.
 function stack(nodes, partners, thickness, height) {
-  const places = new Map(partners.flatMap((node, at) => node.own.map((mapping) => [mapping, at])));
+  const places = placesOf(partners);
   const spare = (height - sum(nodes, (node) => Math.max(node.size, FLOW.row))) / nodes.length;
   const ends = new Map();
   let y = spare / 2;
@@ -35,7 +37,8 @@ function stack(nodes, partners, thickness, height) {
 
 function flowPicture(mappings, { chosen, onMapping, onDomain }) {
   const [sources, targets] = [flowNodes(mappings, "source"), flowNodes(mappings, "target")];
-  const scale = Math.min(FLOW.ribbons / sum(mappings, (each) => each.count), FLOW.thickest / mappings[0].count);
+  const counts = mappings.map((mapping) => mapping.count);
+  const scale = Math.min(FLOW.ribbons / sum(counts, Number), FLOW.thickest / largest(counts));
   const thickness = (mapping) => Math.max(2, scale * mapping.count);
   for (const node of [...sources, ...targets]) node.size = sum(node.own, thickness);
   untangle(sources, targets);

@@ -4,7 +4,7 @@ const STATUSES = {
   known: "in the lexicon",
   variant: "a variant of an entry in the lexicon",
   new: "not in the lexicon",
-  unmarked: "in the lexicon, and not mined from this corpus",
+  listed: "in the lexicon, and not mined from this corpus",
 };
 
 function concordance(title, lines) {
@@ -26,7 +26,7 @@ function concordance(title, lines) {
 
 function idiomDetails(entry) {
   const { idiom, count, status, nearest, variants, markers, markedLines, plainLines } = entry;
-  const shown = markedLines.length + plainLines.length;
+  const shown = [...markedLines, ...plainLines].filter(([, , [, match]]) => match).length;
   const facts = [
     ["Forms", variants?.join(" · ")],
     ["Markers", markers?.join(" · ")],
@@ -35,12 +35,13 @@ function idiomDetails(entry) {
   ].filter(([, value]) => value);
   return [
     html("h2", {}, idiom),
-    hint(frequency(count, "occurrence"), ", literal uses included"),
+    hint(frequency(count, "matching passage"), ", literal uses included"),
     count > 0 && html("p", { class: "links" }, link("Chart", () => openView("charts").show(entry))),
     html("dl", { class: "facts" }, facts.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])),
     concordance("With a marker", markedLines),
     concordance("Without a marker", plainLines),
-    hint(shown < count && `${number(shown)} lines sampled of ${number(count)}. `, shown > 0 && "Choose a line for its sentence and place."),
+    shown < count && hint(`${counted(shown, "line")} sampled of ${number(count)}.`),
+    shown > 0 && hint("Choose a line for its sentence and place."),
   ];
 }
 
@@ -65,11 +66,11 @@ function idiomsView() {
     ...(data.idioms[0].status ? [status] : []),
     confidence,
     { title: "Marked", numeric: true, value: (entry) => entry.marked },
-    { title: "Occurrences", numeric: true, value: (entry) => entry.count },
+    { title: "Matches", numeric: true, value: (entry) => entry.count },
   ];
   const detail = detailCard();
   const choose = (entry) => fill(detail, entry ? idiomDetails(entry) : empty("No idiom is chosen."));
-  const lexicon = table(fields, 20, { onChoose: (entry) => reveal(choose(entry)), sortedBy: confidence });
+  const lexicon = table(fields, { onChoose: (entry) => reveal(choose(entry)), sortedBy: confidence });
   const find = searcher(data.idioms, (entry) => [entry.idiom, ...(entry.variants ?? [])].join(" "));
 
   function draw(query) {

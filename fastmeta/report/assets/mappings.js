@@ -4,8 +4,17 @@ const MAPPINGS_A_PAGE = 26;
 const NO_MODEL = "Metaphors were not looked for: the ready model is English, and no other was given with --model.";
 const mappingName = (mapping) => `${mapping.target} is ${mapping.source}`;
 
-// The noun follows its predicate, except as a subject.
-const wording = ([predicate, relation, noun]) => (relation === "subj" ? `${noun} ${predicate}` : `${predicate} ${noun}`);
+function wording([predicate, relation, noun]) {
+  const unusual = { subj: `${noun} ${predicate}`, cop: `${noun} is ${predicate}`, iobj: `${predicate} … ${noun}` };
+  return unusual[relation] ?? `${predicate} ${noun}`;
+}
+
+// A mapping that many different words carry is better evidence than one set phrase, however frequent.
+function byVocabulary(mappings) {
+  const range = (mapping) => new Set(mapping.expressions.map(([predicate]) => predicate)).size;
+  const ranges = new Map(mappings.map((mapping) => [mapping, range(mapping)]));
+  return [...mappings].sort((a, b) => ranges.get(b) - ranges.get(a));
+}
 
 function sentence([file, line, pieces, isNounFirst]) {
   const roles = isNounFirst ? ["target", "source"] : ["source", "target"];
@@ -69,7 +78,8 @@ function mappingsView() {
   const [picture, detail, filters] = [html("div"), detailCard(), html("span")];
   const find = searcher(data.mappings, (each) => [mappingName(each), ...each.expressions.map(wording)].join(" "));
   const box = searchBox("Search domains and words", () => draw());
-  let [chosen, domain] = [null, null];
+  const ranking = menu("Rank by", ["Count", "Range of vocabulary"], (at) => ((isByCount = at === 0), draw()));
+  let [chosen, domain, isByCount] = [null, null, true];
 
   function choose(mapping) {
     chosen = mapping;
@@ -83,7 +93,8 @@ function mappingsView() {
   }
 
   function draw(wanted) {
-    const found = find(box.value).filter((each) => !domain || each[domain.side] === domain.name);
+    const matching = find(box.value).filter((each) => !domain || each[domain.side] === domain.name);
+    const found = isByCount ? matching : byVocabulary(matching);
     choose(wanted ?? found[0]);
     const onMapping = (mapping) => (choose(mapping), reveal(detail));
     const drawPage = (page) => flowPicture(page, { chosen, onMapping, onDomain: keepTo });
@@ -101,9 +112,9 @@ function mappingsView() {
     "div",
     { class: "legend" },
     html("b", { class: "source" }, "Source"),
-    html("span", {}, "Choose a ribbon for its sentences, or a name for all its mappings"),
+    html("span", {}, "Choose a ribbon or a name. Numbers count the findings in this picture."),
     html("b", { class: "target" }, "Target"),
   );
   draw();
-  return { node: columns(card(toolbar(box, filters), legend, picture), detail), show };
+  return { node: columns(card(toolbar(box, filters, ranking), legend, picture), detail), show };
 }

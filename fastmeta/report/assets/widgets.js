@@ -1,5 +1,7 @@
 // Controls that several views share.
 
+const ROWS_A_PAGE = 18;
+
 const empty = (...text) => html("p", { class: "empty" }, text);
 const hint = (...text) => html("p", { class: "hint" }, text);
 const toolbar = (...controls) => html("div", { class: "toolbar" }, controls);
@@ -16,9 +18,7 @@ const frequency = (count, noun) => `${counted(count, noun)} · ${number(perMilli
 // On a narrow screen the details lie below the list, out of sight.
 function reveal(detail) {
   detail.scrollTop = 0;
-  if (detail.offsetTop > detail.previousElementSibling.offsetTop && getComputedStyle(detail).position !== "sticky") {
-    detail.focus();
-  }
+  if (getComputedStyle(detail).position !== "sticky") detail.focus();
 }
 
 // The attributes that make any element act as a button.
@@ -66,7 +66,7 @@ function paged(items, size, draw) {
 
 // A sortable, paged table. A column has a `title`, and a `value` to sort by, a `cell` to show, or both.
 // With `onChoose`, the first cell of each row is a button.
-function table(fields, size, { onChoose, sortedBy } = {}) {
+function table(fields, { onChoose, sortedBy } = {}) {
   const node = html("div");
   let [rows, chosen, order, descending] = [[], null, sortedBy, true];
 
@@ -109,7 +109,7 @@ function table(fields, size, { onChoose, sortedBy } = {}) {
         html("thead", {}, html("tr", {}, fields.map(heading))),
         html("tbody", {}, page.map(lineOf)),
       );
-    redraw(node, rows.length ? paged(sorted, size, drawPage) : empty("Nothing matches."));
+    redraw(node, rows.length ? paged(sorted, ROWS_A_PAGE, drawPage) : empty("Nothing matches."));
   }
 
   function show(newRows, newChosen = chosen) {
