@@ -135,7 +135,7 @@ def test_charts_give_rates_per_million_words(visit, sample_report):
 
 
 def test_hostile_text_stays_text(visit, tmp_path):
-    corpus, metaphor = tmp_path / f"{IMAGE}😀.jsonl", f"{HOSTILE}, the cuts have fuelled resentment {IMAGE}"
+    corpus, metaphor = tmp_path / f"{IMAGE}😀.jsonl", f"{HOSTILE}, the cuts have fuelled resentment in {IMAGE}"
     texts = [metaphor, f"{HOSTILE} and it was the proverbial last straw"]
     corpus.write_text("".join(json.dumps({"text": text, IMAGE: HOSTILE}) + "\n" for text in texts))
     path = fastmeta.write_report(
@@ -197,6 +197,7 @@ def test_100_000_findings_make_a_bounded_page(visit, tmp_path, monkeypatch):
     page = visit(fastmeta.write_report([row["sentence"]], tmp_path / "r.html"))
     assert (tmp_path / "r.html").stat().st_size < 10e6
     expect(page.locator("#totals")).to_contain_text("100,000")
+    page.get_by_role("combobox").select_option("Count")
     expect(page.locator(".detail")).to_contain_text("20,000 findings")
     page.get_by_role("button", name="Next").first.click()
     expect(page.get_by_role("status").first).to_have_text("27–52 of 21,312")

@@ -48,12 +48,12 @@ def test_counts_are_those_of_the_other_commands(tmp_path):
 
 
 def test_a_lexicon_adds_its_idioms_and_mined_ones_match_any_article(tmp_path):
-    texts = [*LINES, "That is like finding the needle in the haystack.", "They spilled the beans."]
+    texts = [*LINES, "It is a tip of an iceberg.", "They spilled the beans."]
     lexicon = ["the last straw", "spill the beans", "red herring"]
     idioms = data_of(fastmeta.write_report(texts, tmp_path / "r.html", lexicon=lexicon))["idioms"]
     by_word = {each["idiom"].split()[-1]: each for each in idioms}
     assert len(by_word) == len(idioms) and "herring" not in by_word
-    assert [(by_word[word]["status"], by_word[word]["count"]) for word in ("straw", "beans", "haystack")] == [
+    assert [(by_word[word]["status"], by_word[word]["count"]) for word in ("straw", "beans", "iceberg")] == [
         ("known", 2),
         ("listed", 1),
         ("new", 2),
@@ -114,7 +114,8 @@ def test_a_refused_run_changes_no_file(cli, tmp_path, options, cause):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
 
 
-def test_the_demo_writes_a_report(cli):
+def test_the_demo_writes_a_report(cli, monkeypatch):
+    monkeypatch.setattr("fastmeta.demo._steps", lambda threads: [])  # Those are slow, and tested with the commands.
     cli("demo", "-o", "results")
     data = data_of(Path("results") / REPORT)
     assert len(data["mappings"]) > 8 and data["idioms"][0]["idiom"] == "last straw"

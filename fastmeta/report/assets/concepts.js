@@ -93,7 +93,7 @@ function conceptsView() {
     draw(noun);
   }
 
-  show(data.mappings.map((mapping) => mapping.target.toLowerCase()).find(isInGraph) ?? nouns[0]);
+  show(byVocabulary(data.mappings).map((mapping) => mapping.target.toLowerCase()).find(isInGraph) ?? nouns[0]);
   const key = html("span", { class: "hint" }, html("span", { class: "chip joined" }, "tinted"), " joins at that level");
   return { node: columns(card(toolbar(box, key), suggestions, ladder), detail), show };
 }

@@ -10,8 +10,10 @@ function wording([predicate, relation, noun]) {
 }
 
 // A mapping that many different words carry is better evidence than one set phrase, however frequent.
+// OBJECT goes last, as it only collects the verbs that suit any physical thing.
 function byVocabulary(mappings) {
-  const range = (mapping) => new Set(mapping.expressions.map(([predicate]) => predicate)).size;
+  const range = ({ source, expressions }) =>
+    source === "OBJECT" ? 0 : new Set(expressions.map(([predicate]) => predicate)).size;
   const ranges = new Map(mappings.map((mapping) => [mapping, range(mapping)]));
   return [...mappings].sort((a, b) => ranges.get(b) - ranges.get(a));
 }
@@ -78,8 +80,8 @@ function mappingsView() {
   const [picture, detail, filters] = [html("div"), detailCard(), html("span")];
   const find = searcher(data.mappings, (each) => [mappingName(each), ...each.expressions.map(wording)].join(" "));
   const box = searchBox("Search domains and words", () => draw());
-  const ranking = menu("Rank by", ["Count", "Range of vocabulary"], (at) => ((isByCount = at === 0), draw()));
-  let [chosen, domain, isByCount] = [null, null, true];
+  const ranking = menu("Rank by", ["Range of vocabulary", "Count"], (at) => ((isByCount = at === 1), draw()));
+  let [chosen, domain, isByCount] = [null, null, false];
 
   function choose(mapping) {
     chosen = mapping;
