@@ -3,6 +3,7 @@
 import random
 from bisect import insort
 from collections.abc import Hashable
+from operator import itemgetter
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -20,13 +21,12 @@ class EvenSample(Generic[Item]):
     def __init__(self, each: int, budget: int) -> None:
         self._each, self._budget = each, budget
         self._lots, self._bar = random.Random(0), 1.0
-        self._kept: dict[Hashable, list[tuple[float, int, Item]]] = {}
-        self._seen = self._size = 0
+        self._kept: dict[Hashable, list[tuple[float, Item]]] = {}
+        self._size = 0
 
     def add(self, key: Hashable, item: Item) -> None:
-        self._seen += 1
         kept = self._kept.setdefault(key, [])
-        insort(kept, (self._lots.random(), self._seen, item))
+        insort(kept, (self._lots.random(), item), key=itemgetter(0))
         self._size += 1
         self._trim(key)
         while self._size > self._budget:
@@ -43,5 +43,5 @@ class EvenSample(Generic[Item]):
             del self._kept[key]
 
     def of(self, key: Hashable) -> list[Item]:
-        """In the stream's order."""
-        return [item for _, _, item in sorted(self._kept.get(key, ()), key=lambda entry: entry[1])]
+        """In random order, so that the first few are a fair sample too."""
+        return [item for _, item in self._kept.get(key, ())]

@@ -112,7 +112,8 @@ def test_idioms_are_sorted_searched_and_concorded(visit, sample_report):
     assert column(page, 1) == ascending[::-1]
     page.get_by_role("button", name="last straw", exact=True).click()
     expect(page.locator(".concordance mark")).to_have_text(["last straw"] * 2)
-    page.locator(".concordance li").first.press("Enter")
+    expect(page.get_by_text("texts:4")).to_be_hidden()
+    page.locator(".concordance li", has_text="ferry").press("Enter")
     expect(page.get_by_text("texts:4")).to_be_visible()
     page.get_by_role("searchbox").fill("icebe")
     assert column(page, 1) == ["tip of the iceberg"]
@@ -136,7 +137,8 @@ def test_charts_give_rates_per_million_words(visit, sample_report):
 
 def test_hostile_text_stays_text(visit, tmp_path):
     corpus, metaphor = tmp_path / f"{IMAGE}😀.jsonl", f"{HOSTILE}, the cuts have fuelled resentment in {IMAGE}"
-    texts = [metaphor, f"{HOSTILE} and it was the proverbial last straw"]
+    before_idiom = f"{IMAGE} </script> 😀𝒳😀 and it was the proverbial "
+    texts = [metaphor, f"{before_idiom}last straw"]
     corpus.write_text("".join(json.dumps({"text": text, IMAGE: HOSTILE}) + "\n" for text in texts))
     path = fastmeta.write_report(
         corpus, tmp_path / "r.html", by=IMAGE, title=f"</title>{HOSTILE}", domains={HOSTILE: ["resentment"]}
@@ -151,7 +153,7 @@ def test_hostile_text_stays_text(visit, tmp_path):
             "mark.target": "resentment",
             "cite": f"{corpus.name}:1",
         },
-        "Idioms": {".concordance .left": f"{HOSTILE} and it was the proverbial ", "mark": "last straw"},
+        "Idioms": {".concordance .left": before_idiom, "mark": "last straw"},
         "Charts": {".detail th >> nth=0": IMAGE, ".detail td >> nth=0": HOSTILE},
     }
     for tab, texts in shown.items():

@@ -21,15 +21,15 @@ function groupRates(subject, grouping) {
   const { names, words } = data.groupings[grouping];
   const counts = names.map(() => 0);
   for (const part of subject.parts) for (const [group, count] of part.spreads[grouping]) counts[group] += count;
-  return names.map((name, at) => ({ name, words: words[at], count: counts[at], rate: perMillion(counts[at], words[at]) }));
+  return counts.map((count, at) => ({ name: names[at], words: words[at], count, rate: perMillion(count, words[at]) }));
 }
 
 // One path for all the columns, as there can be hundreds.
 function sparkline(groups) {
   const most = largest(groups.map((group) => group.rate));
   const d = groups.map(({ rate }, at) => `M${at},1v${-rate / most}h0.8V1Z`).join("");
-  const frame = { class: "sparkline", viewBox: `0 0 ${groups.length} 1`, preserveAspectRatio: "none", "aria-hidden": true };
-  return svg("svg", frame, svg("path", { d }));
+  const frame = { viewBox: `0 0 ${groups.length} 1`, preserveAspectRatio: "none" };
+  return svg("svg", { class: "sparkline", "aria-hidden": true, ...frame }, svg("path", { d }));
 }
 
 function rateChart(subject, grouping) {
@@ -48,7 +48,7 @@ function rateChart(subject, grouping) {
     table(fields).show(groups),
     groups.length > 1
       ? hint("A rate that rests on a small count says little.")
-      : hint(`There is only one ${field}. To compare parts of a corpus, give several files, or a metadata field with --by.`),
+      : hint(`There is only one ${field}. To compare, give several files, or a metadata field with --by.`),
   ];
 }
 
@@ -58,7 +58,6 @@ function chartsView() {
   const detail = detailCard();
   let [grouping, chosen, find] = [0, null, null];
 
-  const choose = (subject) => fill(detail, (chosen = subject) ? rateChart(subject, grouping) : empty("Nothing is chosen."));
   const profile = { title: "Spread", cell: (subject) => sparkline(groupRates(subject, grouping)) };
   const fields = [
     { title: "Name", value: (subject) => subject.name },
@@ -70,6 +69,11 @@ function chartsView() {
   const box = searchBox("Search", () => draw());
   const kindMenu = menu("Show", kinds.map((kind) => kind.title), (at) => (load(at, ""), draw()));
   const fieldMenu = menu("by", data.groupings.map((each) => each.field), (at) => ((grouping = at), draw(chosen)));
+
+  function choose(subject) {
+    chosen = subject;
+    return fill(detail, subject ? rateChart(subject, grouping) : empty("Nothing is chosen."));
+  }
 
   function load(kind, query) {
     kinds[kind].find ??= searcher(subjectsOf(kinds[kind]), (subject) => subject.name);

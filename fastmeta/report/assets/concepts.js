@@ -23,11 +23,11 @@ function nounMappings(noun) {
     target: data.mappings.filter((each) => each.target === name || each.expressions.some(([, , own]) => own === noun)),
   };
   return Object.entries(roles).map(([side, mappings]) => {
-    const chip = (mapping) =>
-      button([mappingName(mapping), tally(mapping.count)], () => openView("mappings").show(mapping, side), { class: "chip" });
+    const open = (mapping) => () => openView("mappings").show(mapping, side);
+    const chip = (mapping) => button([mappingName(mapping), tally(mapping.count)], open(mapping), { class: "chip" });
     return [
       html("h3", {}, `As a ${side} in this corpus`),
-      mappings.length ? paged(mappings, 20, (page) => html("div", { class: "chips" }, page.map(chip))) : hint("Not found."),
+      mappings.length ? pagedChips(mappings, 20, chip) : hint("Not found."),
     ];
   });
 }
@@ -35,7 +35,7 @@ function nounMappings(noun) {
 function conceptsView() {
   if (!data.graph) return { node: empty(NO_MODEL) };
   const { nouns, standIns, levels } = data.graph;
-  const [ladder, suggestions, detail] = [html("div", { tabindex: -1 }), html("div", { class: "chips" }), detailCard()];
+  const [ladder, suggestions, detail] = [html("div", { tabindex: -1 }), chipRow(), detailCard()];
   const find = searcher(nouns, (noun) => noun);
   const box = searchBox("Look up a noun", suggest);
 
@@ -47,20 +47,21 @@ function conceptsView() {
     const wanted = query.trim().toLowerCase();
     const found = wanted ? find(wanted) : [];
     const others = found.filter((noun) => noun !== wanted).slice(0, 8);
-    fill(suggestions, others.map((noun) => nounChip(noun)), wanted && !found.length && hint("The model has no such noun."));
+    const isUnknown = wanted && !found.length;
+    fill(suggestions, isUnknown ? hint("The model has no such noun.") : others.map((noun) => nounChip(noun)));
     if (isInGraph(wanted)) draw(wanted);
   }
 
   function rung({ level, size, stayed, joined }) {
     const chips = (numbers, kind) => numbers.map((at) => ({ noun: nouns[at], kind }));
-    const drawChips = (page, more) => html("div", { class: "chips" }, page.map((each) => nounChip(each.noun, each.kind)), more);
+    const chip = ({ noun, kind }) => nounChip(noun, kind);
     const all = [...chips(stayed, "plain"), ...chips(joined, "joined")];
     const stayers = Math.min(stayed.length, Math.max(STAYERS_A_LEVEL, NOUNS_A_LEVEL - joined.length));
     const some = [...all.slice(0, stayers), ...all.slice(stayed.length, stayed.length + NOUNS_A_LEVEL - stayers)];
     const cell = html("div");
-    const expand = () => fill(cell, paged(all, 100, drawChips)).querySelector("button").focus();
+    const expand = () => fill(cell, pagedChips(all, 100, chip)).querySelector("button").focus();
     const more = all.length > some.length && link(`${number(all.length - some.length)} more`, expand);
-    fill(cell, all.length ? drawChips(some, more) : hint("Alone in its cluster."));
+    fill(cell, all.length ? chipRow(some.map(chip), more) : hint("Alone in its cluster."));
     const share = Math.log(size + 1) / Math.log(levels[0].length + 1);
     return html(
       "li",
@@ -79,8 +80,8 @@ function conceptsView() {
       detail,
       html("h2", {}, noun),
       hint(
-        `The model clusters ${counted(levels[0].length, "noun")} by the words they go with, in ${counted(levels.length, "level")}`,
-        " from fine to coarse. It learned them from its own training text. Clusters overlap, so a noun can leave again.",
+        `The model clusters ${counted(levels[0].length, "noun")} by the words they went with in its training text, `,
+        `in ${counted(levels.length, "level")} from fine to coarse. Clusters overlap, so a noun can leave again.`,
       ),
       standIn !== own && hint(`“${noun}” is too rare for the graph. It takes the place of “${nouns[standIn]}”.`),
       nounMappings(noun),

@@ -1,6 +1,18 @@
 // The picture of mappings: sources on the left, targets on the right, and a ribbon for each mapping.
 
-const FLOW = { width: 680, label: 168, bar: 7, row: 15, gap: 7, ribbons: 400, thickest: 44, colours: 8, letters: 17 };
+const FLOW = { width: 680, label: 168, bar: 7, row: 15, gap: 7, ribbons: 400, thickest: 84, colours: 8, letters: 17 };
+
+// Mappings that share a domain come together, so that unconnected parts of the picture never cross.
+function byConnection(mappings) {
+  const ordered = new Set();
+  const visit = (mapping) => {
+    if (ordered.has(mapping)) return;
+    ordered.add(mapping);
+    mappings.filter((other) => other.source === mapping.source || other.target === mapping.target).forEach(visit);
+  };
+  mappings.forEach(visit);
+  return [...ordered];
+}
 
 function flowNodes(mappings, side) {
   return [...groupBy(mappings, (mapping) => mapping[side])].map(([name, own]) => ({ name, own, side }));
@@ -36,7 +48,7 @@ function stack(nodes, partners, thickness, height) {
 }
 
 function flowPicture(mappings, { chosen, onMapping, onDomain }) {
-  const [sources, targets] = [flowNodes(mappings, "source"), flowNodes(mappings, "target")];
+  const [sources, targets] = ["source", "target"].map((side) => flowNodes(byConnection(mappings), side));
   const counts = mappings.map((mapping) => mapping.count);
   const scale = Math.min(FLOW.ribbons / sum(counts, Number), FLOW.thickest / largest(counts));
   const thickness = (mapping) => Math.max(2, scale * mapping.count);
@@ -52,7 +64,8 @@ function flowPicture(mappings, { chosen, onMapping, onDomain }) {
   function ribbon(mapping) {
     const [from, to, half] = [starts.get(mapping), ends.get(mapping), thickness(mapping) / 2];
     const curve = (x, a, b) => `C${middle},${a} ${middle},${b} ${x},${b}`;
-    const d = `M${left},${from - half}${curve(right, from - half, to - half)}v${2 * half}${curve(left, to + half, from + half)}Z`;
+    const [upper, lower] = [curve(right, from - half, to - half), curve(left, to + half, from + half)];
+    const d = `M${left},${from - half}${upper}v${2 * half}${lower}Z`;
     const label = `${mappingName(mapping)}: ${counted(mapping.count, "finding")}`;
     const choose = () => {
       for (const [other, node] of ribbons) node.setAttribute("aria-pressed", other === mapping);

@@ -47,8 +47,8 @@ function idiomDetails(entry) {
 
 function idiomsView() {
   if (!data.idioms.length) {
-    const why = "Idioms are mined where writers mark them, as in “the proverbial last straw”, which takes millions of words.";
-    return { node: empty(`No idioms were found. ${why} With --lexicon, a report also finds the idioms of your own list.`) };
+    const why = "They are mined where writers mark them (“the proverbial last straw”), which takes millions of words. ";
+    return { node: empty("No idioms were found. ", why, "With --lexicon, a report also finds those of your own list.") };
   }
   const confidence = {
     title: "Confidence",

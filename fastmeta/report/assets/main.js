@@ -1,6 +1,8 @@
 // The totals, and the tabs. A view is built when it is first opened, and then keeps its state.
 
-const VIEWS = new Map(Object.entries({ mappings: mappingsView, concepts: conceptsView, idioms: idiomsView, charts: chartsView }));
+const VIEWS = new Map(
+  Object.entries({ mappings: mappingsView, concepts: conceptsView, idioms: idiomsView, charts: chartsView }),
+);
 const HOME = data.mappings?.length || !data.idioms.length ? "mappings" : "idioms";
 const builtViews = new Map();
 

@@ -34,9 +34,10 @@ function mappingDetails(mapping) {
     const ranked = expressions.flatMap(([, , , , excerpts]) => excerpts.map((excerpt, turn) => ({ excerpt, turn })));
     const excerpts = ranked.sort((a, b) => a.turn - b.turn).map((each) => each.excerpt);
     const count = sum(expressions, ([, , , count]) => count);
+    const share = excerpts.length < count && ` · ${number(excerpts.length)} sampled of ${number(count)}`;
     fill(
       sentences,
-      html("h3", {}, "Sentences", excerpts.length < count && ` · ${number(excerpts.length)} sampled of ${number(count)}`),
+      html("h3", {}, "Sentences", share),
       excerpts.length
         ? paged(excerpts, 8, (page) => html("ol", { class: "sentences" }, page.map(sentence)))
         : empty("No sentence of this was sampled. “fastmeta metaphors find” lists them all."),
@@ -69,7 +70,7 @@ function mappingDetails(mapping) {
       nouns.filter(isInGraph).map((noun) => link(`“${noun}” in the graph`, () => openView("concepts").show(noun))),
     ),
     html("h3", {}, "Vocabulary"),
-    paged(mapping.expressions, 18, (page) => html("div", { class: "chips" }, page.map(chip))),
+    pagedChips(mapping.expressions, 18, chip),
     sentences,
   ];
 }

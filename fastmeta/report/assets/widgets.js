@@ -64,6 +64,9 @@ function paged(items, size, draw) {
   return html("div", {}, body, items.length > size && html("div", { class: "pager" }, previous, status, next));
 }
 
+const chipRow = (...chips) => html("div", { class: "chips" }, chips);
+const pagedChips = (items, size, chip) => paged(items, size, (page) => chipRow(page.map(chip)));
+
 // A sortable, paged table. A column has a `title`, and a `value` to sort by, a `cell` to show, or both.
 // With `onChoose`, the first cell of each row is a button.
 function table(fields, { onChoose, sortedBy } = {}) {
