@@ -37,9 +37,9 @@ def _files_of(*options: object) -> Iterator[Path]:
 
 def _metaphor_note(is_ready_model: bool, focus: dict[str, Any]) -> str:
     limits = [f"the {side} {', '.join(focus[side])}" for side in ("source", "target") if focus[side]]
-    limits += ["the author's own domains"] * bool(focus["domains"])
+    limits += ["custom domains"] * bool(focus["domains"])
     limits += [f"scores from {focus['min_score']}"] * (focus["min_score"] is not None)
-    model = "the ready English model" if is_ready_model else "the author's own model"
+    model = "the ready English model" if is_ready_model else "a custom model"
     return f"Metaphors were found by {model}" + (f", and kept to {' and '.join(limits)}." if limits else ".")
 
 
@@ -93,7 +93,7 @@ def write_report(
         idioms = gather_idioms(texts, known, groupings, places, lang=lang, markers=markers, tmp=tmp, threads=threads)
 
     notes = [_metaphor_note(model is None, focus)] if loaded else []
-    notes += [f"{corpus.skipped_count:,} bad lines, records or files were skipped."] * bool(corpus.skipped_count)
+    notes += [f"Bad lines, records or files skipped: {corpus.skipped_count:,}."] * bool(corpus.skipped_count)
     data = {
         "words": sizes[0].words.total(),
         "files": places.names,

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import shutil
@@ -112,6 +113,16 @@ def test_a_refused_run_changes_no_file(cli, tmp_path, options, cause):
         Path(name).write_text(text)
     assert cause in cli("report", "a.txt", *options, fails=True)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
+
+
+@pytest.mark.xfail(strict=True, reason="Corpus.rereadable copies a pipe again when it is called on its own result")
+def test_standard_input_is_read_once_and_skips_are_stated(cli, monkeypatch):
+    records = json.dumps({"text": " ".join(LINES)}) + "\n{bad\n"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(records.encode()))))
+    cli("report", "-", "--input-format", "jsonl", "--skip-bad", "-o", "r.html")
+    data = data_of("r.html")
+    assert data["files"] == ["standard input"] and data["mappings"] and data["idioms"]
+    assert "Bad lines, records or files skipped: 1." in Path("r.html").read_text("utf-8")
 
 
 def test_the_demo_writes_a_report(cli, monkeypatch):

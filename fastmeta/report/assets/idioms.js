@@ -48,7 +48,7 @@ function idiomDetails(entry) {
 function idiomsView() {
   if (!data.idioms.length) {
     const why = "They are mined where writers mark them (“the proverbial last straw”), which takes millions of words. ";
-    return { node: empty("No idioms were found. ", why, "With --lexicon, a report also finds those of your own list.") };
+    return { node: empty("No idioms were found. ", why, "With --lexicon, a report also finds your own.") };
   }
   const confidence = {
     title: "Confidence",
