@@ -22,7 +22,7 @@ def test_everything_again_with_bounds_checks(tmp_path):
         "-p",
         "no:cacheprovider",
         "-k",
-        "not shared and not manual",
+        "not shared and not manual and not browser",
         Path(__file__).parent,
     ]
     result = subprocess.run(command, env=environment, capture_output=True, text=True)

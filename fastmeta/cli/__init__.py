@@ -12,8 +12,9 @@ from ..support.errors import FastmetaError
 from .idioms import idioms, search
 from .metaphors import metaphors
 from .ngrams import ngrams
-from .options import example
+from .options import example, say
 from .relations import relations
+from .report import report
 from .tools import demo, profile
 
 
@@ -26,12 +27,12 @@ def fastmeta() -> None:
     """
 
 
-for command in (demo, metaphors, idioms, search, ngrams, relations, profile):
+for command in (demo, report, metaphors, idioms, search, ngrams, relations, profile):
     fastmeta.add_command(command)
 
 
 def _say(kind: str, message: object) -> None:
-    click.echo(f"{kind}: {' '.join(str(message).splitlines())}", err=True)
+    say(f"{kind}: {' '.join(str(message).splitlines())}")
 
 
 def run(arguments: list[str] | None = None) -> int:

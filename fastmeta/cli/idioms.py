@@ -104,12 +104,10 @@ def evaluate(results: Results, **options: Any) -> None:
 def find(results: Results, summary: bool, by: str | None, **options: Any) -> None:
     """Tag every occurrence of a lexicon's idioms, inflected and gapped."""
     from ..corpus.places import with_places
-    from ..idioms.finding import FIND_COLUMNS
+    from ..idioms.finding import FIND_COLUMNS, count_columns
 
     if summary or by:
-        results.write(
-            api.count_idioms(by=by, **options), ["idiom", *([by] if by else []), "count", "per_million", "documents"]
-        )
+        results.write(api.count_idioms(by=by, **options), count_columns(by))
     else:
         results.write(api.find_idioms(**options), with_places(FIND_COLUMNS, options["corpus"].fields))
 

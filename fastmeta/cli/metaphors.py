@@ -20,6 +20,7 @@ from .options import (
     parser_option,
     result_options,
     seed_option,
+    together,
     watch_options,
 )
 
@@ -27,6 +28,14 @@ METHOD = click.Choice(["transfer", "paper", "agg", "wordnet"])
 model_option = click.option("--model", type=PATH, help="A model from `learn`.  [default: the ready English one]")
 method_option = click.option(
     "--method", type=METHOD, default="transfer", help="paper is Shutova & Sun's; agg and wordnet are its baselines."
+)
+focus_options = together(
+    click.option("--source", multiple=True, help="Only this source noun or domain."),
+    click.option("--target", multiple=True, help="Only this target noun, name or domain."),
+    click.option("--domains", type=PATH, help='Your own word lists, in lines such as "WAR: battle, attack".'),
+    click.option(
+        "--min-score", type=SHARE, help="Higher is more precise.  [default: 0.8; 0.6 with a source or target]"
+    ),
 )
 # What fits a terminal's width.
 _SHOWN = ("mapping", "expression", "score", "literal", "sentence", "file", "line")
@@ -43,10 +52,7 @@ def metaphors() -> None:
     )
 )
 @model_option
-@click.option("--source", multiple=True, help="Only this source noun or domain.")
-@click.option("--target", multiple=True, help="Only this target noun, name or domain.")
-@click.option("--domains", type=PATH, help='Your own word lists, in lines such as "WAR: battle, attack".')
-@click.option("--min-score", type=SHARE, help="Higher is more precise.  [default: 0.8; 0.6 with a source or target]")
+@focus_options
 @click.option("--summary", is_flag=True, help="Rank the mappings instead of listing expressions.")
 @by_option
 @method_option

@@ -1,5 +1,6 @@
 """Groups of options that many commands share. Each decorator turns its options into one argument."""
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
@@ -14,6 +15,10 @@ Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 POSITIVE, SHARE, PATH = click.IntRange(min=1), click.FloatRange(0, 1), click.Path()
 INPUT_FORMATS = ("text", "jsonl", "parquet", "wet", "table", "conllu", "vertical", "leipzig", "docx")
+_READING = (
+    "encoding", "text_field", "paragraphs", "input_format", "skip_bad", "tokenized", "metadata", "fields", "tmp",
+    "scheduler",
+)  # fmt: skip
 # Parameters that name files which a command reads.
 _INPUTS = (
     "snippets", "lexicon", "exclude", "domains", "pairs", "gold", "findings", "mappings", "frames", "features", "verbs",
@@ -36,17 +41,6 @@ def together(*decorators: Decorator) -> Decorator:
 
 def corpus_options(source: Decorator | None = None, metadata: bool = False, sharded: bool = True) -> Decorator:
     """Passes `corpus`, or None if no path was given. Reports what --skip-bad skipped."""
-    names = (
-        "encoding",
-        "text_field",
-        "paragraphs",
-        "input_format",
-        "skip_bad",
-        "tokenized",
-        "metadata",
-        "tmp",
-        "scheduler",
-    )
 
     def build(command: Command) -> Command:
         @wraps(command)
@@ -56,7 +50,7 @@ def corpus_options(source: Decorator | None = None, metadata: bool = False, shar
             from ..corpus.jobs import resumable
             from ..corpus.reader import Corpus
 
-            reading = {name: options.pop(name) for name in names if name in options}
+            reading = {name: options.pop(name) for name in _READING if name in options}
             if not corpus:
                 command(corpus=None, **options)
                 return
@@ -64,10 +58,7 @@ def corpus_options(source: Decorator | None = None, metadata: bool = False, shar
             with resumable(texts, purpose, output=options.get("output")) as kept:
                 command(corpus=kept, **options)
             if texts.skipped_count:
-                click.echo(
-                    "\n  ".join([f"Skipped {texts.skipped_count:,} bad lines, records or files:", *texts.skipped[:10]]),
-                    err=True,
-                )
+                say("\n  ".join([f"Skipped {texts.skipped_count:,} bad lines, records or files:", *texts.skipped[:10]]))
 
         return with_corpus
 
@@ -81,6 +72,7 @@ def corpus_options(source: Decorator | None = None, metadata: bool = False, shar
         click.option("--input-format", type=click.Choice(INPUT_FORMATS), help="Overrides the files' suffixes."),
         click.option("--skip-bad", is_flag=True, help="Go on past bad lines, records and files, and report them."),
         *[click.option("--metadata", type=PATH, help="A table of fields for each file name.")] * metadata,
+        *[click.option("--field", "fields", multiple=True, help="A further field of the records to show.")] * metadata,
         *[tmp_option, scheduler_option] * sharded,
         build,
     )
@@ -172,6 +164,11 @@ by_option = click.option("--by", metavar="FIELD", help="Split the counts by file
 parser_option = click.option("--parser", default="fast", help="fast, spacy, spacy:PIPELINE, or an extractor's folder.")
 
 
+def say(message: str) -> None:
+    """Through `sys.stderr`, which progress bars replace so as to stay below such lines."""
+    print(message, file=sys.stderr, flush=True)
+
+
 def note(message: str) -> None:
     if not click.get_current_context().params.get("quiet"):
-        click.echo(message, err=True)
+        say(message)

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-import click
-
 from ..kernels.jit import on_compile
 from ..support import stages
 from ..support.results import before_terminal_output
 from ..support.stages import Stage
+from .options import say
 
 _REFRESH_SECONDS = 0.2
 
@@ -38,7 +37,11 @@ class Bars:
 
         columns = "{task.description}", progress.BarColumn(), "{task.fields[rate]}", progress.TimeRemainingColumn()
         bars = progress.Progress(
-            *columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
+            *columns,
+            console=Console(stderr=True, soft_wrap=True),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
         )
         shown, task = None, bars.add_task("", rate="", visible=False)
         with bars:
@@ -46,15 +49,8 @@ class Bars:
                 stage = next(iter(self._open[:1]), None)
                 if stage is not shown:
                     bars.remove_task(task)
-                    shown, task = (
-                        stage,
-                        bars.add_task(
-                            stage.name if stage else "",
-                            total=stage.total if stage else None,
-                            rate="",
-                            visible=bool(stage),
-                        ),
-                    )
+                    name, total = (stage.name, stage.total) if stage else ("", None)
+                    shown, task = stage, bars.add_task(name, total=total, rate="", visible=bool(stage))
                 if stage:
                     speed = bars.tasks[0].speed or 0
                     rate = f"{speed / 1e6:,.1f} MB/s" if stage.unit == "bytes" else f"{speed:,.0f} {stage.unit}/s"
@@ -77,7 +73,7 @@ class Bars:
 
 def _announce_compiling() -> None:
     on_compile.clear()
-    click.echo("Compiling kernels for this machine; later runs start at once.", err=True)
+    say("Compiling kernels for this machine; later runs start at once.")
 
 
 @contextmanager
@@ -90,11 +86,11 @@ def watching(quiet: bool, profile: bool) -> Iterator[None]:
             from ..profiling.stages import StageProfile
 
             recorder = StageProfile()
-            stack.callback(lambda: click.echo(recorder.report(), err=True))
+            stack.callback(lambda: say(recorder.report()))
             stages.listeners.append(stack.enter_context(recorder))
         if not quiet:
             on_compile.append(_announce_compiling)
-            stages.on_notice.append(lambda message: click.echo(message, err=True))
+            stages.on_notice.append(say)
             if sys.stderr.isatty():
                 stages.listeners.append(stack.enter_context(Bars()))
         yield

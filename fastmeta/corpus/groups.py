@@ -1,7 +1,7 @@
 """Counts findings by a metadata field, against the words that each group holds."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,12 @@ from ..support.recipes import Recipe
 from .blocks import Block
 from .folding import character_classes
 from .jobs import Job, run_job
-from .places import describe
+from .places import describe, field_column
 from .reader import Corpus
 from .shards import Part
 from .vocabulary import Vocabulary
+
+MEASURES = ("count", "per_million", "documents")
 
 
 def groups_at(block: Block, offsets: Array, by: str | None) -> list[str]:
@@ -34,25 +36,32 @@ def words_by_group(block: Block, by: str | None) -> Counter[str]:
     return groups
 
 
+def require_field(by: str | None, words: Counter[str]) -> None:
+    if by and by != "file" and not any(words):
+        raise FastmetaError(f"no text has the field {by!r}; use file, a field of the records, or a --metadata column")
+
+
 class _WordCounts(Recipe, Job):
     task = "Counting words"
 
-    def __init__(self, by: str | None) -> None:
-        self._by, self._vocabulary = by, Vocabulary()
+    def __init__(self, fields: Sequence[str | None]) -> None:
+        self._fields, self._vocabulary = fields, Vocabulary()
 
     @property
     def vocabulary(self) -> Vocabulary:
         return self._vocabulary
 
     def __call__(self, block: Block) -> Part:
-        return {"words": words_by_group(block, self._by)}
+        return {"words": [words_by_group(block, field) for field in self._fields]}
 
 
-def count_words_by(corpus: Corpus, by: str | None, threads: int | None) -> Counter[str]:
-    words = Counter[str]()
-    for part in run_job(_WordCounts(by), corpus, threads):
-        words.update(part["words"])
-    return words
+def count_words_by(corpus: Corpus, fields: Sequence[str | None], threads: int | None) -> list[Counter[str]]:
+    """For each field, the words under each of its values."""
+    totals = [Counter[str]() for _ in fields]
+    for part in run_job(_WordCounts(fields), corpus, threads):
+        for total, words in zip(totals, part["words"], strict=True):
+            total.update(words)
+    return totals
 
 
 class GroupCounts:
@@ -70,17 +79,12 @@ class GroupCounts:
             self.documents[key, group] += self._latest.get((key, group)) != document
             self._latest[key, group] = document
 
-    def check(self) -> None:
-        if self.by and self.by != "file" and not any(self.words):
-            raise FastmetaError(
-                f"no text has the field {self.by!r}; use file, a field of the records, or a --metadata column"
-            )
-
-    def row(self, key: Hashable, group: str) -> dict[str, str | float]:
+    def measures(self, key: Hashable, group: str) -> list[Any]:
+        """The group, if counts are split, and then the values of MEASURES."""
         count = self.counts[key, group]
-        rate = round(1e6 * count / max(self.words[group], 1), 2)
-        return ({self.by: group} if self.by else {}) | {
-            "count": count,
-            "per_million": rate,
-            "documents": self.documents[key, group],
-        }
+        rate = round(1e6 * count / max(self.words[group], 1), 2) if self.words else None
+        return [*[group] * bool(self.by), count, rate, self.documents[key, group]]
+
+
+def grouped_columns(before: Sequence[str], by: str | None, after: Sequence[str] = ()) -> list[str]:
+    return [*before, *([field_column(by, [*before, *MEASURES, *after])] if by else []), *MEASURES, *after]

@@ -1,6 +1,6 @@
 """Says where each finding in a block is, and what is known of its text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,16 @@ from .blocks import Block
 from .metadata import field_value
 
 PLACE_COLUMNS = ("file", "line", "offset")
+
+
+def field_column(field: str, taken: Collection[str]) -> str:
+    """A field such as "source" must not replace the result's column of that name."""
+    return f"meta_{field}" if field in taken and field != "file" else field
+
+
+def field_in(row: Mapping[str, Any], field: str) -> str:
+    """Its value in a row of results."""
+    return field_value(row, renamed if (renamed := field_column(field, [field])) in row else field)
 
 
 def describe(block: Block, offsets: Array, fields: Sequence[str]) -> dict[str, list[str]]:
@@ -30,9 +40,10 @@ def located(block: Block, offsets: Array, fields: Sequence[str], **columns: Any)
     """The columns given, then each byte offset's file, line and character offset, and the metadata fields."""
     lines, characters = block.chunk.places(offsets)
     columns |= {"file": [block.chunk.file] * len(offsets), "line": lines, "offset": characters}
-    columns |= describe(block, offsets, [field for field in fields if field not in columns])
+    columns |= {field_column(field, columns): values for field, values in describe(block, offsets, fields).items()}
     return {name: column if isinstance(column, list) else column.tolist() for name, column in columns.items()}
 
 
 def with_places(columns: Sequence[str], fields: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys([*columns, *PLACE_COLUMNS, *fields]))
+    own = [*columns, *PLACE_COLUMNS]
+    return list(dict.fromkeys([*own, *(field_column(field, own) for field in fields)]))

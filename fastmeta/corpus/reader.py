@@ -50,7 +50,7 @@ class Corpus:
     paragraphs: "auto", "line" or "blank-line". input_format: overrides the file's suffix.
     tokenized: a sentence a line, split on spaces, nothing folded.
     skip_bad: pass over bad lines, records and files, and list them in `skipped`.
-    metadata: a table of fields for each file name.
+    metadata: a table of fields for each file name. fields: further fields of the records, for results to carry.
     tmp: a folder for scratch files and finished shards, from which a call that was stopped resumes.
     scheduler: the address of a Dask scheduler, whose workers then make the shards.
     """
@@ -66,6 +66,7 @@ class Corpus:
         tokenized: bool = False,
         skip_bad: bool = False,
         metadata: StrPath | None = None,
+        fields: str | Sequence[str] = (),
         tmp: StrPath | None = None,
         scheduler: str | None = None,
     ) -> None:
@@ -79,6 +80,7 @@ class Corpus:
         self.text_field, self.paragraphs, self.input_format = text_field, paragraphs, input_format
         self.tokenized, self.skip_bad = tokenized, skip_bad
         self.metadata = FileMetadata(metadata) if metadata else None
+        self._wanted_fields = [fields] if isinstance(fields, str) else list(fields)
         paths, self.texts = paths_or_texts(source)
         self.files = [
             file for file in list_files(paths) if not (metadata and file.exists() and file.samefile(metadata))
@@ -104,7 +106,12 @@ class Corpus:
         """The metadata columns that results carry."""
         forms = {self.input_format or SUFFIXES.get(content_suffix(file), "text") for file in self.files}
         standard = list(STANDARD_FIELDS) if forms - {"text", "conllu", "docx"} else []
-        return list(dict.fromkeys(standard + (self.metadata.columns if self.metadata else [])))
+        return list(dict.fromkeys(standard + (self.metadata.columns if self.metadata else []) + self._wanted_fields))
+
+    def with_fields(self, fields: Sequence[str]) -> "Corpus":
+        twin = copy.copy(self)
+        twin._wanted_fields = [*self._wanted_fields, *fields]
+        return twin
 
     def fields_of(self, file: str) -> dict[str, str]:
         return (self.metadata.of(file) if self.metadata else None) or {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..corpus.blocks import Block
-from ..corpus.groups import GroupCounts, groups_at, words_by_group
+from ..corpus.groups import GroupCounts, grouped_columns, groups_at, require_field, words_by_group
 from ..corpus.jobs import run_job
 from ..corpus.places import located
 from ..corpus.reader import CorpusLike, as_corpus
@@ -120,9 +120,14 @@ def count_idioms(
     for part in run_job(job, as_corpus(corpus), threads):
         totals.add(zip(*part["findings"], strict=True))
         totals.words.update(part["words"])
-    totals.check()
-    rows = [{"idiom": job.entries[entry], **totals.row(entry, group)} for entry, group in totals.counts]
-    return sorted(rows, key=lambda row: (row["idiom"], row[by]) if by else (-row["count"], row["idiom"]))
+    require_field(by, totals.words)
+    rows = [[job.entries[entry], *totals.measures(entry, group)] for entry, group in totals.counts]
+    rows.sort(key=None if by else lambda row: (-row[1], row[0]))
+    return [dict(zip(count_columns(by), row, strict=True)) for row in rows]
+
+
+def count_columns(by: str | None) -> list[str]:
+    return grouped_columns(["idiom"], by)
 
 
 def idiom_coverage(

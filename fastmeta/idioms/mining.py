@@ -10,7 +10,7 @@ import numpy as np
 
 from ..corpus.blocks import Block
 from ..corpus.jobs import Job, resumable, run_job
-from ..corpus.places import describe
+from ..corpus.places import describe, field_column
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
 from ..corpus.shards import Part, WordColumns
 from ..corpus.vocabulary import Vocabulary
@@ -98,7 +98,11 @@ def _examples(collected: _Collected, rows: list[int], chances: Array, limit: int
     distinct = {collected.sentences[row]: row for row in reversed(rows[:200])}
     return [
         {"file": collected.files[row], "line": int(collected.lines[row])}
-        | {name: values[row] for name, values in collected.fields.items() if values[row]}
+        | {
+            field_column(name, ["line", "sentence"]): values[row]
+            for name, values in collected.fields.items()
+            if values[row]
+        }
         | {"sentence": " ".join(collected.sentences[row].split())}
         for row in heapq.nlargest(limit, sorted(distinct.values()), key=merit)
     ]

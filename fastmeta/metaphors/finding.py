@@ -7,7 +7,7 @@ from hashlib import blake2b
 from operator import add
 
 from ..corpus.blocks import Block
-from ..corpus.groups import groups_at, words_by_group
+from ..corpus.groups import groups_at, require_field, words_by_group
 from ..corpus.jobs import Job, run_job
 from ..corpus.places import located, with_places
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
@@ -95,7 +95,7 @@ class Findings:
         for part in run_job(_Mappings(self.finder.parse, self.finder, by), self.corpus, self.threads):
             summary.add(list(zip(*part["findings"], strict=True)))
             summary.totals.words.update(part["words"])
-        summary.totals.check()
+        require_field(by, summary.totals.words)
         return summary.rows()
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.groups import GroupCounts, count_words_by
-from ..corpus.metadata import field_value
+from ..corpus.groups import GroupCounts, count_words_by, grouped_columns
+from ..corpus.places import field_in
 from ..corpus.reader import CorpusLike, as_corpus
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
@@ -22,8 +22,9 @@ _PAIRS_SHOWN = 5
 
 
 def summary_columns(by: str | None) -> list[str]:
-    measures = ["count", "per_million", "documents", *(["log_likelihood", "log_ratio"] if by else [])]
-    return list(dict.fromkeys(["mapping", "source", "target", *([by] if by else []), *measures, "expressions"]))
+    return grouped_columns(
+        ["mapping", "source", "target"], by, [*["log_likelihood", "log_ratio"] * bool(by), "expressions"]
+    )
 
 
 class Summary:
@@ -51,19 +52,12 @@ class Summary:
         others, other_size = everywhere - hits, sizes.total() - size
         strengths = abs(log_likelihood(hits, size, others, other_size)).round(2).tolist()
         ratios = np.log2(hits / size.clip(1) / (np.maximum(others, 0.5) / other_size.clip(1))).round(2)
-        rows = []
+        rows, columns = [], summary_columns(totals.by)
         for (key, group), strength, ratio in zip(keys, strengths, ratios.tolist(), strict=True):
-            row = {
-                "mapping": mapping_name(key[1], key[0]),
-                "source": key[0],
-                "target": key[1],
-                **totals.row(key, group),
-            }
-            row |= {} if totals.words else {"per_million": None}
-            row |= {"log_likelihood": strength, "log_ratio": ratio if len(sizes) > 1 else None} if totals.by else {}
-            rows.append(
-                row | {"expressions": [" ".join(pair) for pair, _ in self._pairs[key, group].most_common(_PAIRS_SHOWN)]}
-            )
+            contrast = [strength, ratio if len(sizes) > 1 else None] if totals.by else []
+            pairs = [" ".join(pair) for pair, _ in self._pairs[key, group].most_common(_PAIRS_SHOWN)]
+            values = mapping_name(key[1], key[0]), *key, *totals.measures(key, group), *contrast, pairs
+            rows.append(dict(zip(columns, values, strict=True)))
         return rows
 
 
@@ -96,21 +90,14 @@ def summarize_metaphors(
     for place, row in rows:
         if str(row.get("reject") or "").strip().lower() in _KEPT_MARKS:
             document = str(row.get("file", "")), str(row.get("document", place))
-            kept.append(
-                (
-                    *_domains_of(row, place),
-                    field_value(row, by) if by else "",
-                    document,
-                    row.get("predicate", ""),
-                    row.get("noun", ""),
-                )
-            )
+            group, pair = field_in(row, by) if by else "", (row.get("predicate", ""), row.get("noun", ""))
+            kept.append((*_domains_of(row, place), group, document, *pair))
     summary.add(sorted(kept, key=lambda finding: finding[3]))
     groups = {group for _, group in summary.totals.counts}
     if by and groups == {""}:
-        raise FastmetaError(f"the findings have no column {by!r}; add it when finding them, with --by or --metadata")
+        raise FastmetaError(f"the findings have no column {by!r}; add it when finding them, with --field or --metadata")
     if corpus is not None:
-        summary.totals.words = count_words_by(as_corpus(corpus), by, threads)
+        summary.totals.words = count_words_by(as_corpus(corpus), [by], threads)[0]
         if unknown := sorted(groups - summary.totals.words.keys()):
             raise FastmetaError(
                 f"the corpus has no text whose {by} is {unknown[0]!r}; name it, and any --metadata, as for find"

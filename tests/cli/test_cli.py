@@ -146,3 +146,15 @@ def test_profile_reports_each_measure(cli):
     (row,) = json.loads(cli("profile", "jsd", "--format", "json", "--threads", 2))
     assert row["vectorised"] and [step["threads"] for step in row["scaling"]] == [1, 2]
     assert min(row[name] for name in ("compile_seconds", "warm_seconds", "per_second", "peak_mb")) > 0
+
+
+def test_a_field_never_replaces_a_column_of_the_results(cli):
+    record = {"text": "The cuts have fuelled resentment.", "source": "Gazette", "count": "many"}
+    Path("a.jsonl").write_text(json.dumps(record))
+    cli("metaphors", "find", "a.jsonl", "--field", "source", "-o", "found.csv")
+    direct = cli("metaphors", "find", "a.jsonl", "--by", "source", "--format", "json")
+    assert direct == cli("metaphors", "summarize", "found.csv", "a.jsonl", "--by", "source", "--format", "json")
+    for row in (json.loads(direct)[0], pd.read_csv("found.csv").iloc[0]):
+        assert row["meta_source"] == "Gazette" and row["mapping"].endswith(row["source"])
+    (row,) = fastmeta.count_idioms([record], ["fuel resentment"], by="count")
+    assert (row["count"], row["meta_count"]) == (1, "many")

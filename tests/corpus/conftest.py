@@ -19,6 +19,7 @@ COMMANDS = [
     "metaphors find texts --source fire --by file",
     "metaphors summarize found.csv texts",
     f"metaphors learn texts {RELATIONS.name} --nouns 50 --clusters 10",
+    "report texts --by year",
     "relations extract texts",
     "ngrams count texts --memory 10K",
 ]
