@@ -1,6 +1,7 @@
 """Lemmas for tagged words: those seen in training, else a learned change of ending."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from os.path import commonprefix
 
@@ -9,8 +10,8 @@ from ..corpus.lemmas import lemmatize
 _LONGEST_ENDING = 5
 
 
-def _endings(word: str, tag: int) -> list[str]:
-    return [f"{tag} {word[len(word) - size :]}" for size in range(min(_LONGEST_ENDING, len(word) - 1), -1, -1)]
+def _endings(word: str, tag: int) -> Iterator[str]:
+    return (f"{tag} {word[start:]}" for start in range(max(len(word) - _LONGEST_ENDING, 1), len(word) + 1))
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Lemmatizer:
     def __call__(self, word: str, tag: int) -> str:
         if lemma := self.exceptions.get(f"{tag} {word}"):
             return lemma
-        cut, added = next((self.rules[ending] for ending in _endings(word, tag) if ending in self.rules), (0, ""))
+        cut, added = next(filter(None, map(self.rules.get, _endings(word, tag))), (0, ""))
         if not (cut or added) or not word.isalpha():
             return word
         if self.language and (listed := lemmatize([word], self.language)[0]) != word:

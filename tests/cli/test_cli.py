@@ -158,3 +158,8 @@ def test_a_field_never_replaces_a_column_of_the_results(cli):
         assert row["meta_source"] == "Gazette" and row["mapping"].endswith(row["source"])
     (row,) = fastmeta.count_idioms([record], ["fuel resentment"], by="count")
     assert (row["count"], row["meta_count"]) == (1, "many")
+
+
+def test_the_shell_can_complete_an_option():
+    asked = {"_FASTMETA_COMPLETE": "bash_complete", "COMP_WORDS": "fastmeta idioms mine --sch", "COMP_CWORD": "3"}
+    assert subprocess.check_output(COMMAND, env=os.environ | asked, text=True).split() == ["plain,--scheduler"]
