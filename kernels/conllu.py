@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from .byte_scan import TAB, append, field_end, is_blank, next_line, spells
 from .jit import Array, kernel, step
+from .tokenize import PADDING
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 _NO_SPACE = tuple(b"SpaceAfter=No")
@@ -19,77 +21,71 @@ def _number(text: Array, at: int) -> tuple[int, int]:
 
 
 @step
-def _spells(text: Array, at: int, end: int, word: tuple[int, ...]) -> bool:
-    same = at + len(word) <= end
-    for k in range(len(word)):
-        same = same and text[at + k] == word[k]
-    return same
-
-
-@step
 def _append_form(text: Array, tabs: Array, out: Array, size: int) -> tuple[int, int]:
     """Copy a token and the space after it. Returns the token's end and the new size."""
-    for at in range(tabs[FORM] + 1, tabs[FORM + 1]):
-        out[size] = text[at]
-        size += 1
+    size = append(text, np.int64(tabs[FORM] + 1), np.int64(tabs[FORM + 1]), out, size)
     out[size] = 32
-    for at in range(tabs[MISC] + 1, tabs[MISC + 1]):
-        if _spells(text, at, tabs[MISC + 1], _NO_SPACE):
+    for at in range(tabs[MISC] + 1, tabs[MISC + 1] - len(_NO_SPACE) + 1):
+        if spells(text, at, tabs[MISC + 1], _NO_SPACE):
             return size, size
     return size, size + 1
 
 
+@step
+def _split_line(text: Array, at: int, size: int, tabs: Array) -> tuple[int, int]:
+    """Fill in the tabs around ten fields. Returns the line's end and its number of fields."""
+    tabs[0], columns, end = at - 1, 1, field_end(text, at, size, TAB)
+    while text[end] == TAB:
+        tabs[min(columns, 10)] = end
+        columns, end = columns + 1, field_end(text, end + 1, size, TAB)
+    tabs[10] = end
+    return end, columns
+
+
 @kernel
 def read_words(
-    text: Array, size: int, fields: Array, spans: Array, heads: Array, sentences: Array, out: Array
+    text: Array, fields: Array, spans: Array, heads: Array, sentences: Array, out: Array, bad: Array
 ) -> tuple:
     """Fill, for each word, the tabs around its fields, its byte range in `out` and its head's index (-1 for none).
 
-    A row of `sentences` is: first word, line, offset in `out`, whether a paragraph starts.
-    Returns the numbers of words and sentences, the size of `out`, and the first bad line (-1 for none).
+    A row of `sentences` is: first word, line, offset in `out`, whether a paragraph starts. A faulty sentence is
+    left out, and its line goes to `bad`. Returns the numbers of words and sentences and the sizes of `out` and `bad`.
     """
-    words = count = written = line = at = first = 0
+    size = len(text) - PADDING
+    words = count = written = faults = line = at = first = kept = 0
     joined_until = joined_start = joined_end = joined_at = 0
     is_open = new_paragraph = False
-    while at <= size:
-        tabs, columns, end = fields[words], 1, at
-        tabs[0] = at - 1
-        while end < size and text[end] != 10:
-            if text[end] == 9:
-                tabs[min(columns, 10)] = end
-                columns += 1
-            end += 1
-        tabs[10] = end
-        blank = True
-        for k in range(at, end):
-            if text[k] > 32:
-                blank = False
-                break
-        if blank:
+    fault = -1
+    while at <= size or is_open:
+        at, tabs = min(at, size), fields[words]
+        end, columns = _split_line(text, at, size, tabs)
+        if is_blank(text, at, end):
             for word in range(first, words):
-                if heads[word] >= words:
-                    return words, count, written, sentences[count - 1, 1]
-            is_open, first, joined_until = False, words, 0
+                if heads[word] >= words and fault < 0:
+                    fault = sentences[count, 1]
+            if fault >= 0:
+                bad[faults] = fault
+                faults, words, written = faults + 1, first, kept
+            elif is_open:
+                count, kept = count + 1, written - (written > kept and out[written - 1] == 32)
+            is_open, first, joined_until, fault = False, words, 0, -1
         elif text[at] == 35:
-            new_paragraph |= _spells(text, at, end, _NEW_PARAGRAPH) or _spells(text, at, end, _NEW_DOCUMENT)
-        else:
-            number, after = _number(text, at)
-            if columns != 10 or after == at:
-                return words, count, written, line
+            new_paragraph |= spells(text, at, end, _NEW_PARAGRAPH) or spells(text, at, end, _NEW_DOCUMENT)
+        elif fault < 0:
             if not is_open:
-                if count:
-                    written -= out[written - 1] == 32
-                    out[written] = out[written + 1] = 10
-                    written += 2
+                out[kept] = out[kept + 1] = 10
+                written = kept + 2 * (count > 0)
                 sentences[count, 0], sentences[count, 1] = words, line
                 sentences[count, 2], sentences[count, 3] = written, new_paragraph
-                is_open, new_paragraph, count = True, False, count + 1
-            if text[after] == 45:
+                is_open, new_paragraph = True, False
+            number, after = _number(text, at)
+            is_word = text[after] != 45 and text[after] != 46
+            if columns != 10 or after == at or (is_word and number != words - first + 1):
+                fault = line
+            elif text[after] == 45:
                 joined_until, joined_start, joined_at = _number(text, after + 1)[0], written, written
                 joined_end, written = _append_form(text, tabs, out, written)
-            elif text[after] != 46:
-                if number != words - first + 1:
-                    return words, count, written, line
+            elif is_word:
                 if number > joined_until:
                     spans[words, 0] = written
                     spans[words, 1], written = _append_form(text, tabs, out, written)
@@ -104,5 +100,5 @@ def read_words(
                 head = _number(text, np.int64(tabs[HEAD] + 1))[0]
                 heads[words] = first + head - 1 if head else -1
                 words += 1
-        at, line = end + 1, line + 1
-    return words, count, written, -1
+        at, line = next_line(text, end), line + 1
+    return words, count, kept, faults

@@ -38,15 +38,27 @@ def character_counts(text: Array, starts: Array, ends: Array) -> Array:
     return counts
 
 
+@step
+def _line_ends(text: Array, start: int, end: int) -> int:
+    count = 0
+    for at in range(np.uint64(start), np.uint64(end)):
+        count += (text[at] == 10) | ((text[at] == 13) & (text[at + np.uint64(1)] != 10))
+    return count
+
+
+@kernel
+def count_line_ends(text: Array) -> int:
+    """In text without padding."""
+    return _line_ends(text, 0, len(text) - 1) + (text[-1] == 10 or text[-1] == 13) if len(text) else 0
+
+
 @kernel
 def lines_and_columns(text: Array, offsets: Array, line: int, column: int) -> tuple[Array, Array]:
     """Where each of the rising offsets is, given where the text begins. LF, CRLF and CR all end a line."""
     lines, columns = np.empty(len(offsets), np.int64), np.empty(len(offsets), np.int64)
     done = 0
     for i in range(len(offsets)):
-        breaks = 0
-        for at in range(np.uint64(done), np.uint64(offsets[i])):
-            breaks += (text[at] == 10) | ((text[at] == 13) & (text[at + np.uint64(1)] != 10))
+        breaks = _line_ends(text, done, offsets[i])
         if breaks:
             done, column = offsets[i], 0
             while text[done - 1] != 10 and text[done - 1] != 13:

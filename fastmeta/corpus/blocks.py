@@ -41,9 +41,7 @@ class Block:
     def documents(self, offsets: Array) -> Array:
         """Numbers for the documents at these byte offsets: records, or windows of a file's paragraphs."""
         if self.chunk.records and not self.chunk.has_sentence_records:
-            return (self.file_number << 40) + np.array([record.line for record in self.chunk.records])[
-                self.chunk.record_of(offsets)
-            ]
+            return (self.file_number << 40) + self.chunk.records.lines[self.chunk.record_of(offsets)]
         breaks = self.starts[self.first + np.flatnonzero(self.own_ids == BOUNDARY)]
         return (self.file_number << 40) + (
             self.paragraphs_before + np.searchsorted(breaks, offsets)

@@ -1,30 +1,49 @@
 """Cuts input of any shape into pieces of about a megabyte that threads can take alone."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from ..kernels.delimited import join_paragraphs
 from ..kernels.jit import Array
-from ..kernels.text_places import back_words, beyond_ascii, character_counts, lines_and_columns
+from ..kernels.text_places import back_words, character_counts, lines_and_columns
 from ..kernels.tokenize import PADDING
 from ..support.errors import FastmetaError
+from ..support.line_blocks import is_utf8, padded
 from ..support.text_files import UnreadableError
 from .vocabulary import unpack_strings
 
 CHUNK_BYTES = 1 << 20
 CONTEXT_WORDS = 256
 MAX_UNBROKEN_BYTES = 32 << 20
-_PAD = bytes(PADDING)
 
 
 class Record(NamedTuple):
     line: int
     text: bytes
     fields: Mapping[str, Any]
+
+
+@dataclass
+class Records:
+    """The records of a chunk, without their text. `fields` is called only for those that a result needs."""
+
+    lines: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    fields: Callable[[int], Mapping[str, Any]] | None = None
+    first: int = 0
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, index: int) -> Record:
+        return Record(int(self.lines[index]), b"", self.fields(self.first + index) if self.fields else {})
+
+    def part(self, start: int, end: int) -> "Records":
+        return Records(self.lines[start:end], self.fields, self.first + start)
 
 
 @dataclass
@@ -36,7 +55,7 @@ class Chunk:
     file: str
     line: int = 1
     column: int = 0
-    records: list[Record] = field(default_factory=list)
+    records: Records = field(default_factory=Records)
     record_starts: Array = field(default_factory=lambda: np.zeros(1, np.int64))
     has_sentence_records: ClassVar[bool] = False
 
@@ -56,27 +75,22 @@ class Chunk:
         marks = np.union1d(distinct, self.record_starts[records])
         before = np.cumsum(character_counts(self.text, np.append(0, marks[:-1])[: len(marks)], marks))
         columns = before[marks.searchsorted(distinct)] - before[marks.searchsorted(self.record_starts[records])]
-        lines = np.array([self.records[record].line for record in records.tolist()], np.int64)
-        return lines[inverse], columns[inverse] + self.column
+        return self.records.lines[records][inverse], columns[inverse] + self.column
 
 
-def padded(*parts: bytes) -> Array:
-    return np.frombuffer(bytearray().join([*parts, _PAD]), np.uint8)
-
-
-def cut_text(pieces: Iterable[bytes], file: str, record: Record | None = None) -> Iterator[Chunk]:
+def cut_text(
+    pieces: Iterable[bytes], file: str, record: Records | None = None, encoding: str = "utf-8"
+) -> Iterator[Chunk]:
     """Cut at any space, so that a corpus on one line streams like any other."""
     held: list[bytes] = []
     line, column, own_start, size, wanted = 1, 0, 0, 0, CHUNK_BYTES
 
     def chunk_of(text: Array, own_end: int) -> Chunk:
-        chunk = Chunk(text, (own_start, own_end), file, line, column, [record] if record else [])
-        try:
-            str(beyond_ascii(text).data, "utf-8")
-        except UnicodeDecodeError:
+        chunk = Chunk(text, (own_start, own_end), file, line, column, record or Records())
+        if not is_utf8(text):
             valid = re.split("[\udc80-\udcff]", str(text.data, "utf-8", "surrogateescape"), maxsplit=1)[0]
             place = chunk.places(np.array([len(valid.encode())]))[0][0]
-            raise FastmetaError(f"{file}, line {place}: {undecodable('utf-8')}, or use --skip-bad") from None
+            raise FastmetaError(f"{file}, line {place}: {undecodable(encoding)}, or use --skip-bad")
         return chunk
 
     for piece in pieces:
@@ -108,11 +122,20 @@ def undecodable(encoding: str) -> str:
     return f"not valid {encoding}; name the file's encoding with --encoding"
 
 
-def join_records(records: list[Record], file: str) -> Chunk:
+def _cut_record(text: memoryview, file: str, record: Records) -> Iterator[Chunk]:
+    return cut_text((bytes(text[at : at + CHUNK_BYTES]) for at in range(0, len(text), CHUNK_BYTES)), file, record)
+
+
+def _listed(records: list[Record]) -> Records:
+    lines, _, fields = zip(*records, strict=True)
+    return Records(np.array(lines, np.int64), fields.__getitem__)
+
+
+def _join_records(records: list[Record], file: str) -> Chunk:
     texts = [record.text for record in records]
     starts = np.array([0, *accumulate(len(text) + 2 for text in texts[:-1])])
     text = padded(b"\n\n".join(texts))
-    return Chunk(text, (0, len(text)), file, records=records, record_starts=starts)
+    return Chunk(text, (0, len(text)), file, records=_listed(records), record_starts=starts)
 
 
 def batch_records(records: Iterable[Record], file: str) -> Iterator[Chunk]:
@@ -121,13 +144,25 @@ def batch_records(records: Iterable[Record], file: str) -> Iterator[Chunk]:
     for record in records:
         is_long = len(record.text) > 2 * CHUNK_BYTES
         if batch and (is_long or size >= CHUNK_BYTES):
-            yield join_records(batch, file)
+            yield _join_records(batch, file)
             batch, size = [], 0
         if is_long:
-            pieces = (record.text[at : at + CHUNK_BYTES] for at in range(0, len(record.text), CHUNK_BYTES))
-            yield from cut_text(pieces, file, record)
+            yield from _cut_record(memoryview(record.text), file, _listed([record]))
         else:
             batch.append(record)
             size += len(record.text) + 16
     if batch:
-        yield join_records(batch, file)
+        yield _join_records(batch, file)
+
+
+def batch_ranges(text: Array, starts: Array, ends: Array, records: Records, file: str) -> Iterator[Chunk]:
+    """Like `batch_records`, for records that are byte ranges of one padded text."""
+    starts, ends = starts.astype(np.int64), ends.astype(np.int64)
+    is_long, before = ends - starts > 2 * CHUNK_BYTES, np.append(0, np.cumsum(ends - starts + 2))
+    cuts = before.searchsorted(np.linspace(0, before[-1], 1 + max(round(before[-1] / CHUNK_BYTES), 1)))
+    for first, last in pairwise(np.union1d(cuts, np.flatnonzero(is_long)[:, None] + [0, 1]).tolist()):
+        if is_long[first]:
+            yield from _cut_record(text.data[starts[first] : ends[first]], file, records.part(first, last))
+        else:
+            joined, places = join_paragraphs(text, starts[first:last], ends[first:last])
+            yield Chunk(joined, (0, len(joined)), file, records=records.part(first, last), record_starts=places)

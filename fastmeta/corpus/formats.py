@@ -1,31 +1,26 @@
 """One reader for each input format. Each turns an open file into chunks."""
 
-import codecs
-import html
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import chain
-from typing import Any, BinaryIO
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache, partial
+from typing import Any
 
+import numpy as np
 import orjson
 
+from ..kernels.delimited import split_labels
+from ..kernels.jit import Array
+from ..support.cells import column_name, parse_table
 from ..support.errors import FastmetaError, require_extra
-from ..support.tables import column_name, parse_json_line, parse_table
-from ..support.text_files import (
-    MAX_RECORD_BYTES,
-    UnreadableError,
-    as_text,
-    content_suffix,
-    is_undecodable,
-    numbered_lines,
-    refuse_binary,
-)
-from .chunks import CHUNK_BYTES, Chunk, Record, batch_records, cut_text, undecodable
+from ..support.line_blocks import is_utf8, padded, whole_lines
+from ..support.tables import parse_json_line
+from ..support.text_files import MAX_RECORD_BYTES, UnreadableError, content_suffix
+from .chunks import CHUNK_BYTES, Chunk, Record, Records, batch_ranges, batch_records, cut_text, undecodable
+from .sources import Source
 from .treebanks import read_conllu
+from .vertical import read_vertical
 
-TEXT_FIELDS = ("text", "content", "raw_content", "body", "sentence")
 SUFFIXES = {
     **dict.fromkeys([".txt", ".text", ".md"], "text"),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
@@ -39,97 +34,58 @@ _NOT_TEXT = (
 )
 # For standard input, and for files whose name says only "text".
 _OPENINGS = {
-    "jsonl": rb'\s*\{\s*"[^"\n]*"\s*:',
-    "wet": rb"WARC/1\.",
-    "conllu": rb"\s*(#.*\n)*1(-\d+)?(\t[^\t\n]*){9}\n",
-    "vertical": rb"\s*(<[a-z][^>\n]*>\r?\n)+[^\t\n<]+\t",
-    "leipzig": rb"1\t[^\t\n]+\n2\t",
+    "jsonl": r'\s*\{\s*"[^"\n]*"\s*:',
+    "wet": r"WARC/1\.",
+    "conllu": r"\s*(#.*\n)*1(-\d+)?(\t[^\t\n]*){9}\n",
+    "vertical": r"\s*(<[a-z?!][^>\n]*>\s*\n)+[^\t\n<]+\t",
+    "leipzig": r"\s*\d+\t[^\t\n]+\n\s*(\d+\t|$)",
 }
+_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
-@dataclass
-class Source:
-    """An open input with the options for reading it. `on_bad` raises, unless bad records are to be skipped."""
-
-    name: str
-    stream: BinaryIO
-    raw: BinaryIO
-    encoding: str
-    text_field: str | None
-    skip_bad: bool
-    on_bad: Callable[[str], None]
-
-    def lines(self) -> Iterator[str]:
-        """Decoded lines. One that is skipped comes as a blank, which keeps the numbering."""
-        try:
-            for number, line in numbered_lines(as_text(self.stream, self.name, self.encoding), self.name):
-                if not line.isascii() and is_undecodable(line):
-                    self.on_bad(f"{self.name}, line {number}: {undecodable(self.encoding)}")
-                    line = "\n"
-                yield line
-        except UnicodeError as error:
-            raise UnreadableError(f"{self.name}: {undecodable(self.encoding)}") from error
-
-    def utf8_stream(self) -> BinaryIO:
-        stream = refuse_binary(self.stream, self.name, "utf-8")
-        if stream.peek(3).startswith(codecs.BOM_UTF8):  # type: ignore[attr-defined]
-            stream.read(3)
-        return stream
-
-    def checked_pieces(self) -> Iterator[bytes]:
-        lines, size = [], 0
-        for line in self.lines():
-            lines.append(line)
-            size += len(line)
-            if size >= CHUNK_BYTES:
-                piece = "".join(lines).encode()
-                yield from (piece[at : at + 4 * CHUNK_BYTES] for at in range(0, len(piece), 4 * CHUNK_BYTES))
-                lines, size = [], 0
-        yield "".join(lines).encode()
-
-    def text_key(self, names: Iterable[str]) -> str | None:
-        known = {column_name(name): name for name in names}
-        wanted = [column_name(self.text_field)] if self.text_field else TEXT_FIELDS
-        return next((known[name] for name in wanted if name in known), None)
-
-    @property
-    def wanted_field(self) -> str:
-        return f"the field {self.text_field!r}" if self.text_field else "a field named text (or use --text-field)"
+@lru_cache(1024)
+def _keys_to(name: str, keys: tuple[str, ...]) -> tuple[str | None, str]:
+    """The key under which a field is, and the rest of its name, if it is inside that."""
+    known = {column_name(key): key for key in keys}
+    outer, _, inner = name.partition(".")
+    return (known[column_name(name)], "") if column_name(name) in known else (known.get(column_name(outer)), inner)
 
 
 def nested_field(fields: Mapping[str, Any], name: str) -> Any:
     """A field by its name in any case; `a.b` looks inside the object `a`."""
     if name in fields:
         return fields[name]
-    known = {column_name(key): value for key, value in fields.items()}
-    if column_name(name) in known:
-        return known[column_name(name)]
-    outer, _, inner = name.partition(".")
-    value = known.get(column_name(outer))
-    return nested_field(value, inner) if inner and isinstance(value, Mapping) else None
+    key, inner = _keys_to(name, tuple(fields))
+    value = None if key is None else fields[key]
+    if not inner:
+        return value
+    return nested_field(value, inner) if value and isinstance(value, Mapping) else None
 
 
 def _text(source: Source) -> Iterator[Chunk]:
-    if source.encoding != "utf-8" or source.skip_bad:
-        return cut_text(source.checked_pieces(), source.name)
-    stream = source.utf8_stream()
-    return cut_text(iter(lambda: stream.read(CHUNK_BYTES), b""), source.name)
+    pieces = (block.content for block in source.lines(cuts_long=True)) if source.skip_bad else source.pieces()
+    return cut_text(pieces, source.name, encoding=source.encoding)
+
+
+def _json_lines(source: Source) -> Iterator[tuple[int, bytes]]:
+    for content, first, _ in whole_lines(source.pieces(), source.name):
+        # BytesIO finds LF several times as fast.
+        yield from enumerate(content.splitlines() if b"\r" in content else io.BytesIO(content), first)
 
 
 def _jsonl(source: Source) -> Iterator[Record]:
-    stream = source.utf8_stream() if source.encoding == "utf-8" else None
-    lines: Iterable[Any] = iter(lambda: stream.readline(MAX_RECORD_BYTES), b"") if stream else source.lines()
-    key = ""
-    for number, line in enumerate(lines, 1):
-        if len(line) >= MAX_RECORD_BYTES:
-            raise UnreadableError(f"{source.name}, line {number}: longer than {MAX_RECORD_BYTES >> 20} MB")
+    key = None
+    for number, line in _json_lines(source):
         try:
             fields = orjson.loads(line)
             yield Record(number, fields.pop(key).encode(), fields)
             continue
         except (ValueError, KeyError, TypeError, AttributeError):
-            if line.isspace():
+            if not line.strip():
                 continue
+        if not is_utf8(padded(line)):
+            source.on_undecodable(number)
+            continue
         place = f"{source.name}, line {number}"
         try:
             fields = parse_json_line(line, place)
@@ -145,39 +101,43 @@ def _jsonl(source: Source) -> Iterator[Record]:
             source.on_bad(f"{place}: needs a string in {source.wanted_field}")
 
 
-def _table(source: Source) -> Iterator[Record]:
+def _table(source: Source) -> Iterator[Chunk]:
     def has_text(names: list[str]) -> bool:
         return source.text_key(names) is not None
 
-    key = ""
-    for number, row in parse_table(source.lines(), source.name, has_text, source.wanted_field, source.on_bad):
-        key = key or source.text_key(row) or ""
-        yield Record(number, row.pop(key).encode(), row)
+    for cells in parse_table(source.lines(), source.name, has_text, source.wanted_field, source.on_bad):
+        key = source.text_key(cells.columns) or ""
+        records = Records(cells.lines, partial(cells.row, without=key))
+        yield from batch_ranges(cells.text, *cells.ranges(key), records, source.name)
 
 
-def _seekable(source: Source) -> BinaryIO:
-    plain = source.raw.seekable() and source.stream is source.raw
-    return source.raw if plain else io.BytesIO(source.stream.read())
+def _arrow_row(columns: dict[str, Any], row: int) -> dict[str, Any]:
+    return {name: column[row].as_py() for name, column in columns.items()}
 
 
-def _parquet(source: Source) -> Iterator[Record]:
+def _parquet(source: Source) -> Iterator[Chunk]:
     parquet = require_extra("pyarrow.parquet", "parquet", "Reading Parquet")
     import pyarrow
 
     number = 0
     try:
-        file = parquet.ParquetFile(_seekable(source), buffer_size=CHUNK_BYTES, page_checksum_verification=True)
+        file = parquet.ParquetFile(source.seekable(), buffer_size=CHUNK_BYTES, page_checksum_verification=True)
         key = source.text_key(file.schema_arrow.names)
         if key is None:
             raise FastmetaError(f"{source.name}: needs {source.wanted_field}")
-        for batch in file.iter_batches(1024, use_threads=False):
-            texts = batch[key].cast(pyarrow.large_string())
-            texts.validate(full=True)
-            rows = batch.drop_columns(key).to_pylist() if batch.num_columns > 1 else [{}] * len(batch)
-            for text, fields in zip(texts.cast(pyarrow.large_binary()).to_pylist(), rows, strict=True):
-                number += 1
-                yield Record(number, text or b"", fields)
-    except (pyarrow.ArrowException, OSError) as error:
+        size = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
+        rows = min(max(file.metadata.num_rows * CHUNK_BYTES // max(size, 1), 64), 8192)
+        for batch in file.iter_batches(rows, use_threads=False):
+            columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+            texts = columns.pop(key).cast(pyarrow.large_string()).fill_null("")
+            for column in (texts, *columns.values()):
+                column.validate(full=True)
+            _, offsets, content = texts.buffers()
+            edges = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
+            records = Records(number + 1 + np.arange(len(texts)), partial(_arrow_row, columns))
+            yield from batch_ranges(padded(content), edges[:-1], edges[1:], records, source.name)
+            number += len(texts)
+    except (pyarrow.ArrowException, OSError, UnicodeError) as error:
         raise UnreadableError(f"{source.name}, after row {number}: not a whole Parquet file of text") from error
 
 
@@ -194,45 +154,36 @@ def _wet(source: Source) -> Iterator[Record]:
                 source.on_bad(f"{place}: {undecodable(source.encoding)}")
 
 
-def _vertical(source: Source) -> Iterator[Record]:
-    def running_text(rows: list[str]) -> bytes:
-        words = re.sub(r"\t.*|\r", "", "".join(rows)).replace("\n<g/>\n", "")
-        words = re.sub(r"(?m)^</(?:p|s)>\n", "\r", words)
-        words = re.sub(r"(?m)(?:^|(?<=\r))</?[A-Za-z][^\n]*>\n", "", words)
-        return html.unescape(words.replace("\n", " ").replace(" \r", "\r").replace("\r", "\n\n")).encode()
-
-    rows: list[str] = []
-    start, fields = 1, dict[str, str]()
-    for number, line in enumerate(chain(source.lines(), ["<doc>"]), 1):
-        opens = line.startswith(("<doc ", "<doc>", "<text ", "<text>"))
-        if opens or (len(rows) > CHUNK_BYTES and line.startswith("<")):
-            yield Record(start, running_text(rows), fields)
-            rows, start = [], number
-            if opens:
-                fields = {key: html.unescape(value) for key, value in re.findall(r'([\w.-]+)="([^"]*)"', line)}
-        rows.append(line if line.endswith("\n") else line + "\n")
+def _label(content: bytes, rows: Array, row: int) -> dict[str, str]:
+    return {"id": content[rows[row, 1] : rows[row, 2]].decode()}
 
 
-def _leipzig(source: Source) -> Iterator[Record]:
-    for number, line in enumerate(source.lines(), 1):
-        label, tab, sentence = line.partition("\t")
-        if tab:
-            yield Record(number, sentence.rstrip().encode(), {"id": label})
-        elif line.strip():
-            source.on_bad(f"{source.name}, line {number}: needs an id, a tab and a sentence")
+def _leipzig(source: Source) -> Iterator[Chunk]:
+    for block in source.lines():
+        text, rows = padded(block.content), np.empty((block.ends + 1, 4), np.int64)
+        rows = rows[: split_labels(text, rows)]
+        has_tab = rows[:, 2] < rows[:, 3]
+        for line in rows[~has_tab, 0].tolist():
+            source.on_bad(f"{source.name}, line {block.first + line}: needs an id, a tab and a sentence")
+        rows = rows[has_tab]
+        records = Records(block.first + rows[:, 0], partial(_label, block.content, rows))
+        yield from batch_ranges(text, rows[:, 2] + 1, rows[:, 3], records, source.name)
 
 
 def _docx(source: Source) -> Iterator[Record]:
     docx = require_extra("docx", "docx", "Reading .docx files")
     try:
-        body = docx.Document(_seekable(source)).element.body
+        body = docx.Document(source.seekable()).element.body
     except Exception as error:  # The zip and XML layers each have their own.
         raise UnreadableError(f"{source.name}: not a whole .docx file") from error
-    # Runs, not paragraphs' own text, which leaves out tracked insertions.
-    runs = (
-        paragraph.xpath("./w:r | ./*[not(self::w:del or self::w:moveFrom)]/w:r") for paragraph in body.xpath("//w:p")
-    )
-    yield Record(1, "\n\n".join("".join(run.text for run in paragraph) for paragraph in runs).encode(), {})
+    # Word saves a text box twice, the second time as a fallback, and inside a paragraph that it would split.
+    for unseen in list(body.iter("{*}Fallback", _WORD + "del", _WORD + "moveFrom", _WORD + "tabs", _WORD + "rt")):
+        unseen.getparent().remove(unseen)
+    body.extend(list(body.iter(_WORD + "txbxContent")))
+    # Not paragraphs' own text, which leaves out tracked insertions.
+    parts = body.iter(*(_WORD + tag for tag in ("p", "t", "tab", "ptab", "br", "cr", "noBreakHyphen")))
+    text = "".join("\n\n" if part.tag == _WORD + "p" else str(part) for part in parts)
+    yield Record(1, text[2:].encode(), {})
 
 
 def _batched(reader: Callable[[Source], Iterator[Record]]) -> Callable[[Source], Iterator[Chunk]]:
@@ -241,10 +192,14 @@ def _batched(reader: Callable[[Source], Iterator[Record]]) -> Callable[[Source],
 
 READERS: dict[str, Callable[[Source], Iterator[Chunk]]] = {
     "text": _text,
-    "conllu": lambda source: read_conllu(source.checked_pieces(), source.name, source.on_bad),
-    **{
-        reader.__name__[1:]: _batched(reader) for reader in (_jsonl, _table, _parquet, _wet, _vertical, _leipzig, _docx)
-    },
+    "jsonl": _batched(_jsonl),
+    "table": _table,
+    "parquet": _parquet,
+    "wet": _batched(_wet),
+    "conllu": lambda source: read_conllu(source.lines(), source.name, source.on_bad),
+    "vertical": _batched(read_vertical),
+    "leipzig": _leipzig,
+    "docx": _batched(_docx),
 }
 
 
@@ -256,7 +211,7 @@ def format_of(source: Source) -> str:
         return named
     if not isinstance(source.stream, io.BufferedReader):
         source.stream = io.BufferedReader(source.stream, 1 << 16)  # type: ignore[type-var]
-    opening = source.stream.peek(4096).removeprefix(codecs.BOM_UTF8)
+    opening = re.sub(r"\r\n?", "\n", source.stream.peek(4096).decode(source.encoding, "ignore")).removeprefix("\ufeff")
     found = next((name for name, pattern in _OPENINGS.items() if re.match(pattern, opening)), "text")
     # Numbered paragraphs open like Leipzig's sentence files.
     return "text" if found == "leipzig" and "sentences" not in source.name.lower() else found

@@ -8,8 +8,8 @@ from unicodedata import normalize
 
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
-from ..support.tables import parse_table
-from ..support.text_files import COMPRESSED, display_name, read_lines
+from ..support.tables import read_cells, rows_of
+from ..support.text_files import COMPRESSED, display_name
 from .formats import nested_field
 
 # What C4, OSCAR, HPLT, FineWeb and Common Crawl call them.
@@ -45,11 +45,11 @@ class FileMetadata:
         def names_files(columns: list[str]) -> bool:
             return len(columns) > 1 and not set(columns).isdisjoint(_FILE_COLUMNS)
 
-        for line, cells in parse_table(read_lines(path), self.name, names_files, "a column named file, and its fields"):
-            row = {column: cell.strip() for column, cell in cells.items() if column}
+        for place, row in rows_of(read_cells(path, names_files, "a column named file, and its fields")):
+            row.pop("", None)
             file = row.pop(next(column for column in _FILE_COLUMNS if column in row))
             if self._rows.setdefault(_key(file), row) != row:
-                raise FastmetaError(f"{self.name}, line {line}: {file} has two different rows")
+                raise FastmetaError(f"{place}: {file} has two different rows")
             self.columns = list(row)
 
     def of(self, file: str) -> dict[str, str] | None:

@@ -8,11 +8,14 @@ import numpy as np
 
 from ..kernels import conllu
 from ..kernels.jit import Array
-from ..support.text_files import MAX_RECORD_BYTES, UnreadableError
-from .chunks import CHUNK_BYTES, Chunk, Record, padded
+from ..support.line_blocks import Lines, numbered, padded
+from ..support.text_files import MAX_RECORD_BYTES, too_long
+from .chunks import Chunk, Records
 from .vocabulary import Vocabulary
 
-_THROUGH_LAST_BLANK_LINE = re.compile(rb"(?s).*\n[ \t\r]*\n")
+_THROUGH_LAST_BLANK_LINE = re.compile(rb"(?s).*(?:\n|\r(?!\n))[ \t]*(?:\r\n?|\n)")
+# Most of a treebank is annotation, so it takes several blocks to make a chunk of text.
+_BLOCKS_IN_A_CHUNK = 3
 
 
 @dataclass
@@ -31,39 +34,35 @@ class ParsedChunk(Chunk):
         return vocabulary.encode(self.source, self.tabs[:, index] + 1, np.ascontiguousarray(self.tabs[:, index + 1]))
 
 
-def parse_conllu(content: bytes, file: str, line: int, on_bad: Callable[[str], None]) -> Iterator[ParsedChunk]:
-    source, room = padded(content, b"\n"), content.count(b"\n") + 3
-    tabs, spans = np.empty((room, 11), np.int32), np.empty((room, 2), np.int32)
-    heads, sentences, out = np.empty(room, np.int64), np.empty((room, 4), np.int64), np.empty(len(source), np.uint8)
-    words, count, size, bad = conllu.read_words(source, len(content) + 1, tabs, spans, heads, sentences, out)
-    if bad >= 0:
-        parts = re.split(rb"(?<=\n\n)|(?<=\n\r\n)", content.rstrip())
-        if len(parts) == 1:
-            on_bad(f"{file}, line {line + bad}: not CoNLL-U, whose words have ten fields, rising ids and real heads")
-            return
-        for half in (b"".join(parts[: len(parts) // 2]), b"".join(parts[len(parts) // 2 :])):
-            yield from parse_conllu(half, file, line, on_bad)
-            line += half.count(b"\n")
-    elif words:
+def parse_conllu(block: Lines, file: str, on_bad: Callable[[str], None]) -> Iterator[ParsedChunk]:
+    source, room = padded(block.content), block.ends + 2
+    tabs, spans, sentences = (
+        np.empty((room, 11), np.int32),
+        np.empty((room, 2), np.int32),
+        np.empty((room, 4), np.int64),
+    )
+    heads, bad, out = np.empty(room, np.int64), np.empty(room, np.int64), np.empty_like(source)
+    words, count, size, faults = conllu.read_words(source, tabs, spans, heads, sentences, out, bad)
+    for line in (block.first + bad[:faults]).tolist():
+        on_bad(f"{file}, line {line}: not CoNLL-U, whose words have ten fields, rising ids and real heads")
+    if words:
         first_words, lines, starts, opens_paragraph = sentences[:count].T.copy()
-        records = [Record(number, b"", {}) for number in (lines + line).tolist()]
         yield ParsedChunk(
-            padded(out[:size].tobytes()), (0, size + 1), file, records=records, record_starts=starts, source=source,
-            tabs=tabs[:words], spans=spans[:words], heads=heads[:words], first_words=first_words,
+            padded(out.data[:size]), (0, size + 1), file, records=Records(block.first + lines), record_starts=starts,
+            source=source, tabs=tabs[:words], spans=spans[:words], heads=heads[:words], first_words=first_words,
             opens_paragraph=opens_paragraph.astype(bool),
         )  # fmt: skip
 
 
-def read_conllu(pieces: Iterable[bytes], file: str, on_bad: Callable[[str], None]) -> Iterator[ParsedChunk]:
-    held, line = bytearray(), 1
-    for piece in pieces:
-        searched = max(len(held) - 8, 0)
-        held += piece
-        if len(held) > 2 * CHUNK_BYTES and (found := _THROUGH_LAST_BLANK_LINE.match(held, searched)):
-            content = bytes(held[: found.end()])
-            held = held[found.end() :]
-            yield from parse_conllu(content, file, line, on_bad)
-            line += content.count(b"\n")
-        elif len(held) > MAX_RECORD_BYTES:
-            raise UnreadableError(f"{file}, line {line}: a sentence is longer than {MAX_RECORD_BYTES >> 20} MB")
-    yield from parse_conllu(bytes(held), file, line, on_bad)
+def read_conllu(blocks: Iterable[Lines], file: str, on_bad: Callable[[str], None]) -> Iterator[ParsedChunk]:
+    held: list[bytes] = []
+    line = 1
+    for content, _, _ in blocks:
+        if len(held) >= _BLOCKS_IN_A_CHUNK and (found := _THROUGH_LAST_BLANK_LINE.match(content)):
+            whole = numbered(b"".join([*held, memoryview(content)[: found.end()]]), line)
+            yield from parse_conllu(whole, file, on_bad)
+            held, line, content = [], line + whole.ends, content[found.end() :]
+        held.append(content)
+        if sum(map(len, held)) > MAX_RECORD_BYTES:
+            raise too_long(file, line)
+    yield from parse_conllu(numbered(b"".join(held), line), file, on_bad)

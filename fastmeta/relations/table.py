@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +10,14 @@ import numpy as np
 from ..corpus.blocks import Block
 from ..corpus.folding import fold_word
 from ..corpus.reader import CorpusLike, as_corpus
-from ..corpus.vocabulary import Vocabulary, pack_strings
+from ..corpus.vocabulary import PerWord, Vocabulary, pack_strings
 from ..kernels.jit import Array
 from ..kernels.relation_codes import RELATIONS
 from ..kernels.row_groups import spell_rows
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
 from ..support.results import Row, choose_format, open_output, write_rows
-from ..support.tables import find_header, parse_number, read_table
+from ..support.tables import clean_cell, find_header, parse_number, read_columns
 from ..support.text_files import content_suffix, display_name, open_bytes
 from ..support.threads import ordered_map, slices
 from .instances import Instances
@@ -93,18 +93,26 @@ class RelationTable:
         return len(self.tally.totals()[0])
 
     def add_file(self, path: StrPath) -> None:
-        rows, size = read_table(path, COLUMNS), 0
-        while batch := list(islice(rows, 1 << 16)):
-            size += len(batch)
-            if blank := next((place for place, row in batch if not row["noun"] or not row["predicate"]), None):
-                raise FastmetaError(f"{blank}: the noun or the predicate is missing")
-            nouns, predicates = (
-                self.lemmas.ids([" ".join(fold_word(row[column]).split()) for _, row in batch])
-                for column in ("noun", "predicate")
-            )
-            relations = np.array([relation_code(row["relation"], place) for place, row in batch])
-            counts = [parse_number(row["count"], place, "count", whole=True) for place, row in batch]
-            self.tally.add(_key(nouns, relations, predicates), np.array(counts, np.int64))
+        words, labels, size = Vocabulary(fold=False), Vocabulary(fold=False), 0
+        lemmas = PerWord(
+            words,
+            lambda new: self.lemmas.ids([" ".join(fold_word(clean_cell(word)).split()) for word in words.words(new)]),
+            np.uint32,
+        )
+        parsers = {"relation": relation_code, "count": partial(parse_number, column="count", whole=True)}
+        for cells in read_columns(path, COLUMNS):
+            size += len(cells.lines)
+            spellings = [words.encode(cells.text, *cells.ranges(column)) for column in ("noun", "predicate")]
+            nouns, predicates = lemmas.current()[np.array(spellings)]
+            if len(blank := np.flatnonzero((nouns == 0) | (predicates == 0))):
+                raise FastmetaError(f"{cells.place(blank[0])}: the noun or the predicate is missing")
+            values = {}
+            for column, parse in parsers.items():
+                # Each spelling is parsed once, at the first row that has it.
+                ids, rows, inverse = np.unique(labels.encode(cells.text, *cells.ranges(column)), True, True)
+                parsed = map(parse, map(clean_cell, labels.words(ids)), map(cells.place, rows))
+                values[column] = np.fromiter(parsed, np.int64)[inverse]
+            self.tally.add(_key(nouns, values["relation"], predicates), values["count"])
         if not size:
             raise FastmetaError(f"{display_name(path)}: the table has no rows")
 

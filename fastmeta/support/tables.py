@@ -5,82 +5,43 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 
 import orjson
 
+from .cells import TITLE_LINES, Cells, cells_of_rows, column_name, find_header, parse_table
 from .errors import FastmetaError
+from .line_blocks import Lines, numbered, utf8_pieces, valid_lines, whole_lines
 from .outputs import StrPath
-from .text_files import MAX_RECORD_BYTES, content_suffix, display_name, read_lines
+from .text_files import content_suffix, display_name, not_utf8, open_bytes, read_lines
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_TITLE_LINES = 20
+_JSON_LINES = (".jsonl", ".ndjson")
 
 
-def column_name(header: str) -> str:
-    return re.sub(r"[\s-]+", "_", header.strip().casefold())
-
-
-def refuse(problem: str) -> None:
+def _refuse(problem: str) -> None:
     raise FastmetaError(problem)
 
 
-def find_header(
-    lines: Sequence[str], accepts: Callable[[list[str]], bool], usual: str = "\t"
-) -> tuple[int, str, list[str]] | None:
-    """The index, delimiter and column names of the first line that `accepts` takes for a header."""
-    for index, line in enumerate(lines):
-        for delimiter in sorted(",\t;|", key=lambda mark: (-line.count(mark), mark != usual)):
-            cells = next(csv.reader([line[:100_000].rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
-            if accepts(names := [column_name(cell) for cell in cells]):
-                return index, delimiter, names
-    return None
+def _blocks(path: StrPath) -> Iterator[Lines]:
+    name = display_name(path)
+
+    def on_invalid(line: int) -> None:
+        raise not_utf8(name, line)
+
+    with open_bytes(path) as (stream, _):
+        yield from valid_lines(whole_lines(utf8_pieces(stream, name, "utf-8", 1 << 20), name), on_invalid)
 
 
-def _unquote(cell: str) -> str:
-    """TSV has no quoting, but spreadsheets still wrap a cell that holds a quotation mark, and double that."""
-    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"[^"]*(?:""[^"]*)+"', cell) else cell
+def read_cells(path: StrPath, accepts: Callable[[list[str]], bool], wanted: str) -> Iterator[Cells]:
+    return parse_table(_blocks(path), display_name(path), accepts, wanted, _refuse)
 
 
-def parse_table(
-    lines: Iterator[str],
-    name: str,
-    accepts: Callable[[list[str]], bool],
-    wanted: str,
-    on_bad: Callable[[str], None] = refuse,
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row with its line number. `wanted` describes the header that `accepts` looks for."""
-    csv.field_size_limit(MAX_RECORD_BYTES)
-    head = list(islice(lines, _TITLE_LINES))
-    if not (found := find_header(head, accepts, "," if content_suffix(name) == ".csv" else "\t")):
-        raise FastmetaError(f"{name}: " + (f"needs a header with {wanted}" if "".join(head).strip() else "is empty"))
-    index, delimiter, columns = found
-    if repeated := [column for column in columns if column and columns.count(column) > 1]:
-        raise FastmetaError(f"{name}: has two columns named {repeated[0]}")
-    quoted = delimiter != "\t" or '"' in head[index]
-    reader = csv.reader(
-        chain(head[index + 1 :], lines),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=delimiter + " " in head[index],
-        strict=True,
-    )
-    needed = max(position for position, column in enumerate(columns) if column) + 1
-    while True:
-        line = index + 2 + reader.line_num
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            on_bad(f"{name}, line {line}: a quotation mark is out of place ({error})")
-            continue
-        if len(cells) == len(columns) or (len(cells) >= needed and not any(cells[needed:])):
-            if any(map(str.strip, cells)):
-                cells = cells if quoted or '""' not in "".join(cells) else list(map(_unquote, cells))
-                yield line, dict(zip(columns[:needed], cells, strict=False))
-        elif any(map(str.strip, cells)):
-            on_bad(f"{name}, line {line}: has {len(cells)} fields, but the header has {len(columns)}")
+def rows_of(blocks: Iterable[Cells]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row with its place for error messages."""
+    for cells in blocks:
+        for row in range(len(cells.lines)):
+            yield cells.place(row), {column: clean_cell(cell) for column, cell in cells.row(row).items()}
 
 
 def parse_json_line(line: str | bytes, place: str) -> dict:
@@ -93,26 +54,40 @@ def parse_json_line(line: str | bytes, place: str) -> dict:
     return record
 
 
-def _unguard(cell: str) -> str:
+def clean_cell(cell: str) -> str:
+    """Without the spaces around it, or the apostrophe that keeps a spreadsheet from running it."""
+    cell = cell.strip()
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
+
+
+def _wanted(required: Sequence[str]) -> str:
+    return f"the column{'s' * (len(required) > 1)} {', '.join(required)}"
+
+
+def _json_rows(path: StrPath, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    name = display_name(path)
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            record = parse_json_line(line, f"{name}, line {number}")
+            row = {column_name(key): "" if value is None else str(value) for key, value in record.items()}
+            if not set(required) <= set(row):
+                raise FastmetaError(f"{name}, line {number}: needs {_wanted(required)}")
+            yield number, row
 
 
 def read_table(path: StrPath, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
     """Rows of a TSV, CSV or JSONL file, each with its place for error messages."""
-    name, lines = display_name(path), read_lines(path)
-    wanted = f"the column{'s' * (len(required) > 1)} {', '.join(required)}"
-    if content_suffix(path) in (".jsonl", ".ndjson"):
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                place = f"{name}, line {number}"
-                record = parse_json_line(line, place)
-                row = {column_name(key): "" if value is None else str(value) for key, value in record.items()}
-                if not set(required) <= set(row):
-                    raise FastmetaError(f"{place}: needs {wanted}")
-                yield place, row
-        return
-    for number, row in parse_table(lines, name, set(required).issubset, wanted):
-        yield f"{name}, line {number}", {column: _unguard(cell.strip()) for column, cell in row.items()}
+    if content_suffix(path) in _JSON_LINES:
+        return ((f"{display_name(path)}, line {number}", row) for number, row in _json_rows(path, required))
+    return rows_of(read_columns(path, required))
+
+
+def read_columns(path: StrPath, required: Sequence[str]) -> Iterator[Cells]:
+    """Like `read_table`, in blocks, for large tables. The cells are as written: see `clean_cell`."""
+    if content_suffix(path) not in _JSON_LINES:
+        return read_cells(path, set(required).issubset, _wanted(required))
+    rows = _json_rows(path, required)
+    return (cells_of_rows(display_name(path), required, batch) for batch in iter(lambda: [*islice(rows, 1 << 16)], []))
 
 
 def parse_number(cell: str, place: str, column: str, whole: bool = False) -> float:
@@ -134,11 +109,12 @@ def read_list(source: StrPath | Iterable[str], column: str) -> list[str]:
     if not isinstance(source, str | os.PathLike):
         return [entry.strip() for entry in source if entry.strip()]
     lines = list(read_lines(source))
-    header = find_header(lines[:_TITLE_LINES], lambda names: column in names)
-    if content_suffix(source) in (".jsonl", ".ndjson"):
+    header = find_header(lines[:TITLE_LINES], lambda names: column in names)
+    if content_suffix(source) in _JSON_LINES:
         entries = [row[column] for _, row in read_table(source, [column])]
     elif header and (header[0] == 0 or len(header[2]) > 1):
-        table = parse_table(iter(lines), display_name(source), lambda names: column in names, column)
+        blocks = iter([numbered("".join(lines).encode(), 1)])
+        table = rows_of(parse_table(blocks, display_name(source), lambda names: column in names, column, _refuse))
         entries = lines[1:] if len(header[2]) == 1 and '"' not in lines[0] else [row[column] for _, row in table]
     elif any("\t" in line.strip() for line in lines):
         raise FastmetaError(f"{display_name(source)}: has several columns; name the one to read {column!r}")
@@ -146,4 +122,4 @@ def read_list(source: StrPath | Iterable[str], column: str) -> list[str]:
         entries = [", ".join(filter(None, map(str.strip, cells))) for cells in csv.reader(lines)]
     else:
         entries = lines
-    return [_unguard(entry) for entry in map(str.strip, entries) if entry and not entry.startswith("#")]
+    return [entry for entry in map(clean_cell, entries) if entry and not entry.startswith("#")]

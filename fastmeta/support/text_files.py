@@ -21,9 +21,16 @@ MAX_RECORD_BYTES = 256 << 20
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BINARY_MAGIC = (b"%PDF-", b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"\x89PNG", b"\xff\xd8\xff", b"PAR1\x15")
 
+# Like "surrogateescape", which gives up on the low bytes of UTF-16.
+codecs.register_error("fastmeta.mark", lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
+
 
 class UnreadableError(FastmetaError):
     """The rest of a file cannot be read."""
+
+
+def too_long(name: str, line: int) -> UnreadableError:
+    return UnreadableError(f"{name}, line {line}: a record is longer than the limit of {MAX_RECORD_BYTES >> 20} MB")
 
 
 def display_name(path: StrPath) -> str:
@@ -67,7 +74,7 @@ def as_text(stream: BinaryIO, name: str, encoding: str) -> IO[str]:
     except LookupError:
         raise FastmetaError(f"unknown encoding {encoding!r}") from None
     return io.TextIOWrapper(
-        refuse_binary(stream, name, codec), "utf-8-sig" if codec == "utf-8" else codec, "surrogateescape", newline=""
+        refuse_binary(stream, name, codec), "utf-8-sig" if codec == "utf-8" else codec, "fastmeta.mark", newline=""
     )
 
 
@@ -90,24 +97,24 @@ def is_undecodable(text: str) -> bool:
     return False
 
 
-def numbered_lines(stream: IO[str], name: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_RECORD_BYTES), ""), 1):
-        if len(line) >= MAX_RECORD_BYTES:
-            raise UnreadableError(f"{name}, line {number}: longer than the limit of {MAX_RECORD_BYTES >> 20} MB")
-        yield number, line
+def not_utf8(name: str, line: int, encoding: str = "utf-8") -> FastmetaError:
+    return FastmetaError(f"{name}, line {line}: not valid {encoding}; save the file as UTF-8")
 
 
 def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
-    """The lines of a list, table or treebank, with their line ends."""
-    name = display_name(path)
+    """The lines of a list or of settings, with their line ends."""
+    name, number = display_name(path), 0
     with open_bytes(path) as (stream, _):
+        text = as_text(stream, name, encoding)
         try:
-            for number, line in numbered_lines(as_text(stream, name, encoding), name):
+            for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_BYTES), ""), 1):
+                if len(line) >= MAX_RECORD_BYTES:
+                    raise too_long(name, number)
                 if not line.isascii() and is_undecodable(line):
-                    raise FastmetaError(f"{name}, line {number}: not valid {encoding}; save the file as UTF-8")
+                    raise not_utf8(name, number, encoding)
                 yield line
         except UnicodeError as error:
-            raise FastmetaError(f"{name}: not valid {encoding}; save the file as UTF-8") from error
+            raise not_utf8(name, number + 1, encoding) from error
 
 
 def language_file(lang: StrPath, folder: str) -> Path:
