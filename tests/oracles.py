@@ -1,5 +1,8 @@
 """Plain, slow versions of what the kernels do."""
 
+import csv
+import html
+import io
 import re
 from collections import Counter
 
@@ -15,6 +18,59 @@ _TOKEN = re.compile(
 def tokens(text):
     """For text without elisions, doubled quotation marks or combining marks."""
     return _TOKEN.findall(text.casefold().replace("’", "'").replace("„", '"').replace("”", '"'))
+
+
+def lines(text):
+    return io.StringIO(text, newline="").readlines()
+
+
+def csv_rows(text, width, **dialect):
+    """Each row's first line, and its cells, or None if it is faulty."""
+    reader = csv.reader(lines(text), strict=True, **dialect)
+    while reader.line_num < len(lines(text)):
+        line = reader.line_num + 1
+        try:
+            cells = next(reader)
+        except csv.Error:
+            yield line, None
+            continue
+        if "".join(cells).strip():
+            yield line, cells[:width] if len(cells) >= width and not any(cells[width:]) else None
+
+
+def numbered_sentences(text):
+    for number, line in enumerate(lines(text), 1):
+        label, tab, sentence = line.partition("\t")
+        if line.strip():
+            yield number, [label, sentence.rstrip()] if tab else None
+
+
+def vertical_documents(text):
+    documents, space = {1: ""}, ""
+    for number, line in enumerate(lines(text), 1):
+        word, last = line.rstrip("\r\n").split("\t")[0], max(documents)
+        if re.match(r"<(doc|text)[ >]", word):
+            documents[number], space = "", ""
+        elif word in ("</s>", "</p>", "<g/>"):
+            documents[last], space = documents[last] + "\n\n" * (word != "<g/>"), ""
+        elif word.strip() and not re.fullmatch(r"</?[a-z!?].*>", word):
+            documents[last], space = documents[last] + space + html.unescape(word), " "
+    return [(number, text) for number, text in documents.items() if text]
+
+
+def conllu_sentences(text):
+    """Each sentence's line and its text, or those of its fault and None. For sentences without multiword tokens."""
+    rows = []
+    for number, line in enumerate([*lines(text), ""], 1):
+        if line.strip():
+            rows += [(number, line.split("\t"))] * (not line.startswith("#"))
+        elif rows:
+            faults = [at for id_, (at, row) in enumerate(rows, 1) if len(row) != 10 or row[0] != str(id_)]
+            if faults or any(int(row[6]) > len(rows) for _, row in rows):
+                yield faults[0] if faults else rows[0][0], None
+            else:
+                yield rows[0][0], "".join(row[1] + " " * ("SpaceAfter=No" not in row[9]) for _, row in rows).strip()
+            rows = []
 
 
 def ngrams(sentences, order):

@@ -35,6 +35,7 @@ _NOT_TEXT = (
 # For standard input, and for files whose name says only "text".
 _OPENINGS = {
     "jsonl": r'\s*\{\s*"[^"\n]*"\s*:',
+    "parquet": "PAR1\x15",
     "wet": r"WARC/1\.",
     "conllu": r"\s*(#.*\n)*1(-\d+)?(\t[^\t\n]*){9}\n",
     "vertical": r"\s*(<[a-z?!][^>\n]*>\s*\n)+[^\t\n<]+\t",
@@ -144,7 +145,8 @@ def _parquet(source: Source) -> Iterator[Chunk]:
 def _wet(source: Source) -> Iterator[Record]:
     warc = require_extra("fastwarc.warc", "warc", "Reading WET files")
     for number, record in enumerate(warc.ArchiveIterator(source.stream, parse_http=False), 1):
-        content, place = record.reader.read(MAX_RECORD_BYTES), f"{source.name}, record {number}"
+        place = f"{source.name}, record {number}"
+        content = record.reader.read(min(record.content_length, MAX_RECORD_BYTES))
         if len(content) != record.content_length or "Content-Length" not in record.headers:
             raise UnreadableError(f"{place}: truncated, or longer than {MAX_RECORD_BYTES >> 20} MB")
         if record.record_type == warc.WarcRecordType.conversion:

@@ -13,6 +13,7 @@ from ..kernels.tokenize import PADDING
 from .text_files import MAX_RECORD_BYTES, UnreadableError, as_text, refuse_binary, too_long
 
 _PAD = bytes(PADDING)
+_LONG_LINE_BYTES = 1 << 20
 
 
 class Lines(NamedTuple):
@@ -55,13 +56,13 @@ def utf8_pieces(stream: BinaryIO, name: str, encoding: str, size: int) -> Iterat
 
 
 def whole_lines(pieces: Iterable[bytes], name: str, cuts_long: bool = False) -> Iterator[Lines]:
-    """With `cuts_long`, a line that is longer than a piece comes in parts, cut after a space."""
+    """With `cuts_long`, a long line comes in parts, cut after a space."""
     held: list[bytes | memoryview] = []
     line, size = 1, 0
     for piece in pieces:
         # A CR at the very end may be half of a CRLF.
         cut = 1 + max(piece.rfind(b"\n"), piece.rfind(b"\r", 0, -1))
-        if not cut and cuts_long and held:
+        if not cut and cuts_long and size + len(piece) > _LONG_LINE_BYTES:
             cut = 1 + piece.rfind(b" ")
         if cut:
             yield (lines := numbered(b"".join([*held, memoryview(piece)[:cut]]), line))

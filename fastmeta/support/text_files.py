@@ -81,11 +81,11 @@ def as_text(stream: BinaryIO, name: str, encoding: str) -> IO[str]:
 def refuse_binary(stream: BinaryIO, name: str, codec: str) -> BinaryIO:
     buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
     head = buffered.peek(4096)
-    if not codec.startswith(("utf-16", "utf-32")):
-        if head.startswith(_UTF16_MARKS):
-            raise UnreadableError(f"{name}: is UTF-16; save it as UTF-8, or give a corpus --encoding utf-16")
-        if b"\0" in head[:4096] or head.startswith(_BINARY_MAGIC):
-            raise UnreadableError(f"{name}: is a binary file, not text; convert it to text or leave it out")
+    is_wide = codec.startswith(("utf-16", "utf-32"))
+    if not is_wide and head.startswith(_UTF16_MARKS):
+        raise UnreadableError(f"{name}: is UTF-16; save it as UTF-8, or give a corpus --encoding utf-16")
+    if head.startswith(_BINARY_MAGIC) or (not is_wide and b"\0" in head[:4096]):
+        raise UnreadableError(f"{name}: is a binary file, not text; convert it to text or leave it out")
     return cast(BinaryIO, buffered)
 
 
