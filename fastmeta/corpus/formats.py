@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
 
@@ -108,12 +109,16 @@ def _table(source: Source) -> Iterator[Chunk]:
 
     for cells in parse_table(source.lines(), source.name, has_text, source.wanted_field, source.on_bad):
         key = source.text_key(cells.columns) or ""
-        records = Records(cells.lines, partial(cells.row, without=key))
+        records = Records(cells.lines, partial(cells.fields, key))
         yield from batch_ranges(cells.text, *cells.ranges(key), records, source.name)
 
 
 def _arrow_row(columns: dict[str, Any], row: int) -> dict[str, Any]:
-    return {name: column[row].as_py() for name, column in columns.items()}
+    fields = {}
+    for name, column in columns.items():
+        with suppress(OverflowError, ValueError):  # Arrow holds dates that Python cannot.
+            fields[name] = column[row].as_py()
+    return fields
 
 
 def _parquet(source: Source) -> Iterator[Chunk]:
@@ -147,7 +152,7 @@ def _wet(source: Source) -> Iterator[Record]:
     for number, record in enumerate(warc.ArchiveIterator(source.stream, parse_http=False), 1):
         place = f"{source.name}, record {number}"
         content = record.reader.read(min(record.content_length, MAX_RECORD_BYTES))
-        if len(content) != record.content_length or "Content-Length" not in record.headers:
+        if len(content) != record.content_length or not record.headers.get("Content-Length", "").isdigit():
             raise UnreadableError(f"{place}: truncated, or longer than {MAX_RECORD_BYTES >> 20} MB")
         if record.record_type == warc.WarcRecordType.conversion:
             try:

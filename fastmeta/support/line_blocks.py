@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -44,13 +44,13 @@ def numbered(content: bytes, first: int) -> Lines:
 def utf8_pieces(stream: BinaryIO, name: str, encoding: str, size: int) -> Iterator[bytes]:
     """The stream as UTF-8 without a BOM, cut anywhere. What cannot be decoded comes as bytes that are not valid."""
     if encoding == "utf-8":
-        stream = refuse_binary(stream, name, encoding)
-        yield from chain([stream.read(size).removeprefix(codecs.BOM_UTF8)], iter(lambda: stream.read(size), b""))
-        return
-    text = as_text(stream, name, encoding)
+        pieces = iter(partial(refuse_binary(stream, name, encoding).read, size), b"")
+    else:
+        texts = iter(partial(as_text(stream, name, encoding).read, size), "")
+        pieces = (text.encode(errors="surrogatepass") for text in texts)
     try:
-        while piece := text.read(size):
-            yield piece.encode(errors="surrogatepass")
+        yield next(pieces, b"").removeprefix(codecs.BOM_UTF8)
+        yield from pieces
     except UnicodeError as error:
         raise UnreadableError(f"{name}: not valid {encoding} ({error}); name another with --encoding") from error
 

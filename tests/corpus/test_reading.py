@@ -84,6 +84,8 @@ WITH_METADATA = {
     "a.jsonl": JSONL,
     "a.JSONL.GZ": gzip.compress(JSONL),
     "unnamed": JSONL,
+    "mac.jsonl": JSONL.replace(b"\n", b"\r"),
+    "nested.vrt": vertical().replace(b"<p>", b"<text genre='news'>\n<p>"),
     "oscar.jsonl": JSONL.replace(b'"text"', b'"content"'),
     "a.csv": table(",", ["id", "url", "date", "text"]),
     "excel.csv": b"\xef\xbb\xbf" + table(";", ["Text", "DATE", "ID", "URL"]),
@@ -102,6 +104,10 @@ FILES = WITH_METADATA | {
     "excel.tsv": table("\t", ["id", "text"]),
     "a.conllu": conllu(),
     "a.tsv": ("text\n" + TEXT).encode(),
+    "mac.conllu": conllu().replace(b"\n", b"\r"),
+    "windows-conllu": b"\xef\xbb\xbf" + conllu().replace(b"\n", b"\r\n"),
+    "cwb": b'<?xml version="1.0"?>\n' + vertical(),
+    "unnamed-parquet": parquet(),
     "eng-sentences.txt": f"1\t{LINES[0]}\n2\t{LINES[1]}\n".encode(),
 }
 
@@ -143,11 +149,14 @@ def test_damaged_files_are_read_or_refused_in_one_line(name, tmp_path):
         ("a.txt", b"", "holds no text"),
         ("a.gz", gzip.compress(TEXT.encode() * 99)[:-20], "truncated"),
         ("a.jsonl", JSONL + b"{oops\n", "line 3: not valid JSON"),
+        ("a.jsonl", JSONL + b'{"text": "caf\xe9"}', "line 3: not valid utf-8.*--encoding"),
+        ("a.wet", wet()[: wet().rindex(b"Length: ") + 8], "record 2: truncated"),
+        ("a.csv", b'id,text\n1,"one\n2,two\n', "lines 2 to 3: a quotation mark"),
         ("a.jsonl", b'{"title": "x"}\n', "--text-field"),
         ("a.csv", b"id,text\n1,one,two\n", "line 2: has 3 fields"),
         ("a.conllu", conllu().replace(b"\t0\t", b"\t99\t"), "not CoNLL-U"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_bad_input_names_its_cause(name, content, cause, tmp_path):
     (tmp_path / name).write_bytes(content)
@@ -171,10 +180,56 @@ def test_skip_bad_goes_on_and_reports(tmp_path):
     assert corpus.skipped_count == 2 and "line 1" in corpus.skipped[0]
 
 
+def test_skip_bad_keeps_most_of_a_corpus_on_one_line(tmp_path, monkeypatch, small_chunks):
+    monkeypatch.setattr("fastmeta.support.line_blocks._LONG_LINE_BYTES", 700)
+    (tmp_path / "a.txt").write_bytes(b"word " * 1000 + b"caf\xe9 " + b"word " * 1000)
+    assert 1700 < len(paragraphs(tmp_path, skip_bad=True)[0].split()) < 2000
+
+
 @pytest.mark.parametrize("encoding", ["cp1250", "utf-16"])
-def test_other_encodings(encoding, tmp_path):
-    (tmp_path / "a.txt").write_bytes(TEXT.encode(encoding))
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.vert", "a.conllu", "eng-sentences.txt"])
+def test_other_encodings(name, encoding, tmp_path):
+    (tmp_path / name).write_bytes(FILES[name].decode().encode(encoding))
     assert paragraphs(tmp_path, encoding=encoding) == paragraphs(LINES)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("a\n\ud800b".encode("utf-16", "surrogatepass"), "line 2: not valid utf-16"), (b"%PDF-1.7", "binary")],
+    ids=range(2),
+)
+def test_faults_in_utf16_name_their_cause(content, cause, tmp_path):
+    (tmp_path / "a.txt").write_bytes(content)
+    with pytest.raises(FastmetaError, match=cause):
+        paragraphs(tmp_path, encoding="utf-16")
+
+
+def test_a_parquet_date_out_of_range_is_left_out(tmp_path):
+    dates = pyarrow.array([2**30, 0, 0], pyarrow.date32())
+    pyarrow.parquet.write_table(pyarrow.table({"text": ["leg", None, "leg"], "date": dates}), tmp_path / "a.parquet")
+    assert [(row["line"], row["date"]) for row in search("leg", tmp_path)] == [(1, ""), (3, "1970-01-01")]
+
+
+def test_a_vertical_file_without_documents_streams(tmp_path, monkeypatch):
+    monkeypatch.setattr("fastmeta.corpus.vertical.RECORD_LINES", 4)
+    (tmp_path / "a.vert").write_text("<s>\na\nb\nc\nd\n</s>\n" * 2 + "e\n" * 12)
+    assert paragraphs(tmp_path) == ["a b c d", "a b c d", "e e e e e e e e", "e e e e"]
+
+
+def test_a_word_document_is_read_as_it_is_shown(tmp_path):
+    def run(text):
+        return f"<w:r><w:t xml:space='preserve'>{text}</w:t></w:r>"
+
+    box = f"<w:txbxContent><w:p>{run('box')}</w:p></w:txbxContent>"
+    paragraph = (
+        f"<w:p {docx.oxml.ns.nsdecls('w')} xmlns:mc='mc'>{run('kept ')}<w:ins>{run('inserted')}</w:ins>"
+        f"<w:moveFrom>{run('moved')}</w:moveFrom><w:r><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
+        f"<w:tab/></w:r>{run('last')}</w:p>"
+    )
+    document = docx.Document()
+    document.element.body.insert(0, docx.oxml.parse_xml(paragraph))
+    document.save(tmp_path / "a.docx")
+    assert paragraphs(tmp_path) == ["kept inserted last", "box"]
 
 
 def test_paragraph_rules():
