@@ -49,14 +49,6 @@ def is_blank(text: Array, start: int, end: int) -> bool:
 
 
 @step
-def spells(text: Array, at: int, end: int, word: tuple[int, ...]) -> bool:
-    same = 0
-    while same < len(word) and at + same < end and text[at + same] == word[same]:
-        same += 1
-    return same == len(word)
-
-
-@step
 def append(text: Array, start: int, end: int, out: Array, size: int) -> int:
     """Copy a range to `out` at `size`, and return the new size. Up to seven more bytes are overwritten."""
     for at in range(start, end, 8):

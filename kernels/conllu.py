@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .byte_scan import TAB, append, field_end, is_blank, next_line, spells
+from .byte_scan import TAB, append, field_end, is_blank, next_line
 from .jit import Array, kernel, step
 from .tokenize import PADDING
 
@@ -21,12 +21,20 @@ def _number(text: Array, at: int) -> tuple[int, int]:
 
 
 @step
+def _spells(text: Array, at: int, end: int, word: tuple[int, ...]) -> bool:
+    same = 0
+    while same < len(word) and at + same < end and text[at + same] == word[same]:
+        same += 1
+    return same == len(word)
+
+
+@step
 def _append_form(text: Array, tabs: Array, out: Array, size: int) -> tuple[int, int]:
     """Copy a token and the space after it. Returns the token's end and the new size."""
     size = append(text, np.int64(tabs[FORM] + 1), np.int64(tabs[FORM + 1]), out, size)
     out[size] = 32
     for at in range(tabs[MISC] + 1, tabs[MISC + 1] - len(_NO_SPACE) + 1):
-        if spells(text, at, tabs[MISC + 1], _NO_SPACE):
+        if _spells(text, at, tabs[MISC + 1], _NO_SPACE):
             return size, size
     return size, size + 1
 
@@ -70,7 +78,7 @@ def read_words(
                 count, kept = count + 1, written - (written > kept and out[written - 1] == 32)
             is_open, first, joined_until, fault = False, words, 0, -1
         elif text[at] == 35:
-            new_paragraph |= spells(text, at, end, _NEW_PARAGRAPH) or spells(text, at, end, _NEW_DOCUMENT)
+            new_paragraph |= _spells(text, at, end, _NEW_PARAGRAPH) or _spells(text, at, end, _NEW_DOCUMENT)
         elif fault < 0:
             if not is_open:
                 out[kept] = out[kept + 1] = 10

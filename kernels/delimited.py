@@ -77,7 +77,10 @@ def split_rows(
             lines[rows] = first_line
             rows += 1
         elif filled or broken:
-            faults[bad, 0], faults[bad, 1] = first_line, line - (at >= size and (text[size - 1] in (LF, CR)))
+            faults[bad, 0], faults[bad, 1] = (
+                first_line,
+                line - (at >= size and (text[size - 1] == LF or text[size - 1] == CR)),
+            )
             faults[bad, 2] = MISPLACED_QUOTE if broken else count
             bad += 1
         at, line = next_line(text, at), line + 1

@@ -1,12 +1,13 @@
 """Puts the running text of a vertical file together again from its first column."""
 
-from .byte_scan import LF, TAB, append, field_end, is_blank, next_line, spells
+import numpy as np
+
+from .byte_scan import LF, TAB, append, field_end, is_blank, next_line
 from .jit import Array, kernel, step
 from .tokenize import PADDING
 
 _OPEN, _CLOSE, _SLASH, _BANG, _QUERY = b"<>/!?"
-_DOCUMENT, _TEXT, _GLUE = tuple(b"<doc"), tuple(b"<text"), tuple(b"<g")
-_SENTENCE_END, _PARAGRAPH_END = tuple(b"</s"), tuple(b"</p")
+_DOCUMENT, _TEXT, _GLUE, _SENTENCE_END, _PARAGRAPH_END = map(int.from_bytes, (b"doc", b"text", b"g", b"/s", b"/p"))
 
 
 @step
@@ -15,13 +16,18 @@ def _is_tag(text: Array, at: int, end: int) -> bool:
         end -= 1
     first = text[at + 1 + (text[at + 1] == _SLASH)]
     is_name = 97 <= first | 32 <= 122 or first == _BANG or first == _QUERY
-    return text[at] == _OPEN and is_name and text[end - 1] == _CLOSE
+    return is_name and text[end - 1] == _CLOSE
 
 
 @step
-def _is_named(text: Array, at: int, end: int, name: tuple[int, ...]) -> bool:
-    after = text[at + len(name)]
-    return spells(text, at, end, name) and (after <= 32 or after == _CLOSE or after == _SLASH)
+def _tag_name(text: Array, at: int) -> int:
+    """The first five bytes of the name after a <, as a number."""
+    name = np.int64(text[at + 1])
+    for k in range(at + 2, at + 6):
+        if text[k] <= 32 or text[k] == _CLOSE or text[k] == _SLASH:
+            break
+        name = name << 8 | text[k]
+    return name
 
 
 @kernel
@@ -37,17 +43,17 @@ def read_column(text: Array, spaced: bool, lines: int, most_lines: int, out: Arr
     while at < size:
         word_end = field_end(text, at, size, TAB)
         end = field_end(text, word_end, size, LF)
-        is_tag = text[at] == _OPEN and _is_tag(text, at, word_end)
-        opens = text[at] == _OPEN and (_is_named(text, at, end, _DOCUMENT) or _is_named(text, at, end, _TEXT))
+        name = _tag_name(text, at) if text[at] == _OPEN else 0
+        is_tag, opens = name != 0 and _is_tag(text, at, word_end), name == _DOCUMENT or name == _TEXT
         if opens or lines > (most_lines if is_tag else 2 * most_lines):
             records[count, 0], records[count, 1] = written, line
             records[count, 2], records[count, 3] = at, end if opens else at
             count, lines, spaced = count + 1, 0, False
         if is_tag:
-            if _is_named(text, at, end, _SENTENCE_END) or _is_named(text, at, end, _PARAGRAPH_END):
+            if name == _SENTENCE_END or name == _PARAGRAPH_END:
                 out[written] = out[written + 1] = LF
                 written, spaced = written + 2, False
-            elif _is_named(text, at, end, _GLUE):
+            elif name == _GLUE:
                 spaced = False
         elif not opens and not is_blank(text, at, word_end):
             out[written] = 32

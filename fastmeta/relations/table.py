@@ -1,6 +1,6 @@
 """Counts of (noun, relation, predicate): made from a corpus, read from a table, and written."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -99,7 +99,10 @@ class RelationTable:
             lambda new: self.lemmas.ids([" ".join(fold_word(clean_cell(word)).split()) for word in words.words(new)]),
             np.uint32,
         )
-        parsers = {"relation": relation_code, "count": partial(parse_number, column="count", whole=True)}
+        parsers: dict[str, Callable[[str, str], float]] = {
+            "relation": relation_code,
+            "count": partial(parse_number, column="count", whole=True),
+        }
         for cells in read_columns(path, COLUMNS):
             size += len(cells.lines)
             spellings = [words.encode(cells.text, *cells.ranges(column)) for column in ("noun", "predicate")]

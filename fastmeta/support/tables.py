@@ -120,7 +120,12 @@ def read_list(source: StrPath | Iterable[str], column: str) -> list[str]:
     elif any("\t" in line.strip() for line in lines):
         raise FastmetaError(f"{display_name(source)}: has several columns; name the one to read {column!r}")
     elif content_suffix(source) == ".csv":
-        entries = [", ".join(filter(None, map(str.strip, cells))) for cells in csv.reader(lines)]
+        entries, rows = [], csv.reader(lines, strict=True)
+        try:
+            for cells in rows:
+                entries.append(", ".join(filter(None, map(str.strip, cells))))
+        except csv.Error:
+            _refuse(f"{display_name(source)}, line {len(entries) + 1}: a quotation mark is out of place")
     else:
         entries = lines
     return [entry for entry in map(clean_cell, entries) if entry and not entry.startswith("#")]

@@ -92,6 +92,12 @@ def test_a_mutated_table_is_read_or_refused_by_name(name, tmp_path):
                 assert name in str(error)
 
 
+def test_an_open_quotation_mark_in_a_list_does_not_swallow_the_rest(tmp_path):
+    (tmp_path / "a.csv").write_text('one\n"two\nthree\n')
+    with pytest.raises(FastmetaError, match="line 2: a quotation mark"):
+        read_list(tmp_path / "a.csv", "idiom")
+
+
 def test_any_characters_give_the_same_tokens_wherever_chunks_end(tmp_path, monkeypatch):
     chance, path = random.Random(0), tmp_path / "a.txt"
     monkeypatch.setattr("fastmeta.corpus.chunks.CONTEXT_WORDS", 2)

@@ -255,6 +255,19 @@ def test_text_without_spaces_is_refused_past_the_limit(tmp_path, monkeypatch, sm
         paragraphs(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.jsonl", "{" + " " * 9000), ("a.csv", 'text\n"' + "a\n" * 9000), ("a.conllu", "# a\n" * 9000)],
+    ids=range(3),
+)
+def test_a_record_is_refused_past_the_limit(name, content, tmp_path, monkeypatch, small_chunks):
+    for module in ("support.line_blocks", "support.cells", "corpus.treebanks"):
+        monkeypatch.setattr(f"fastmeta.{module}.MAX_RECORD_BYTES", 5000)
+    (tmp_path / name).write_text(content)
+    with pytest.raises(FastmetaError, match=r"line [12]: a record is longer"):
+        paragraphs(tmp_path)
+
+
 def test_standard_input_can_be_read_twice(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(gzip.compress(JSONL)))))
     with Corpus("-").rereadable() as corpus:

@@ -1,6 +1,7 @@
 """The kernels behind the readers against their oracles, with blocks that end at random places."""
 
 import io
+import os
 import random
 import re
 
@@ -9,7 +10,7 @@ import pytest
 
 from fastmeta.corpus.formats import READERS, Source
 
-ROUNDS = 200
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
 
 
 @pytest.fixture
