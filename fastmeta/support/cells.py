@@ -35,16 +35,15 @@ class Cells:
     def place(self, row: int) -> str:
         return f"{self.name}, line {self.lines[row]}"
 
-    def texts(self, first: int, last: int) -> list[str]:
-        """The cells of these rows."""
-        text, width = self.text.data, len(self.columns)
-        edges = self.edges[first * width : last * width + 1].tolist()
-        return [str(text[start:end], "utf-8") for start, end in pairwise(edges)]
+    def texts(self) -> list[str]:
+        text = self.text.data
+        return [str(text[start:end], "utf-8") for start, end in pairwise(self.edges.tolist())]
 
     def fields(self, text_column: str, row: int) -> dict[str, str]:
-        fields = dict(zip(self.columns, self.texts(row, row + 1), strict=True))
-        del fields[text_column]
-        return fields
+        """A row without its text, which may be very long."""
+        text, width = self.text.data, len(self.columns)
+        cells = zip(self.columns, pairwise(self.edges[row * width : (row + 1) * width + 1].tolist()), strict=True)
+        return {column: str(text[start:end], "utf-8") for column, (start, end) in cells if column != text_column}
 
 
 def cells_of_rows(name: str, columns: Sequence[str], rows: Sequence[tuple[int, dict[str, str]]]) -> Cells:

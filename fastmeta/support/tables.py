@@ -40,7 +40,7 @@ def read_cells(path: StrPath, accepts: Callable[[list[str]], bool], wanted: str)
 def rows_of(blocks: Iterable[Cells]) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row with its place for error messages."""
     for cells in blocks:
-        texts = map(clean_cell, cells.texts(0, len(cells.lines)))
+        texts = map(clean_cell, cells.texts())
         for row in range(len(cells.lines)):
             yield cells.place(row), dict(zip(cells.columns, texts, strict=False))
 
