@@ -7,13 +7,12 @@ from numba import njit
 from numba.core import event
 from numpy.typing import NDArray
 
+from . import on_compile
+
 Array = NDArray[Any]
 
 # No "nnan" or "ninf": kernels compare with infinity.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
-
-# Called whenever a kernel is not in the cache.
-on_compile: list[Callable[[], None]] = []
 
 
 class _CompileListener(event.Listener):

@@ -48,7 +48,7 @@ def describe_tokens(
             out[i + MARGIN, trait] = of_word[ids[i], trait]
         kind, after = character(text, np.int64(starts[i]), classes)
         capitals = kind == UPPER and after < ends[i] and character(text, after, classes)[0] != LOWER
-        glued = i > 0 and starts[i] == ends[i - 1]
+        glued = i > 0 and ids[i - 1] != 0 and starts[i] == ends[i - 1]
         out[i + MARGIN, SHAPE] = (1 + kind) << 3 | capitals << 2 | (after == ends[i]) << 1 | glued if ids[i] else 0
 
 

@@ -58,7 +58,7 @@ def corpus_options(source: Decorator | None = None, metadata: bool = False, shar
             with resumable(texts, purpose, output=options.get("output")) as kept:
                 command(corpus=kept, **options)
             if texts.skipped_count:
-                say("\n  ".join([f"Skipped {texts.skipped_count:,} bad lines, records or files:", *texts.skipped[:10]]))
+                say("\n  ".join([f"Bad lines, records or files skipped: {texts.skipped_count:,}", *texts.skipped[:10]]))
 
         return with_corpus
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from ..kernels.jit import on_compile
+from ..kernels import on_compile
 from ..support import stages
 from ..support.results import before_terminal_output
 from ..support.stages import Stage

@@ -1,7 +1,7 @@
 """A chunk as tokens: what every feature reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from ..kernels import tokenize
 from ..kernels.jit import Array
 from ..support.errors import FastmetaError
 from ..support.threads import scratch
-from .chunks import Chunk
+from .chunks import Bundle, Chunk
 from .folding import character_classes
+from .metadata import FileMetadata
 from .vocabulary import BOUNDARY, Vocabulary
 
 LINE_BREAKS = {"auto": tokenize.UNLESS_WRAPPED, "line": tokenize.ALWAYS, "blank-line": tokenize.NEVER}
@@ -28,7 +29,7 @@ class Block:
     first: int
     last: int
     file_number: int = 0
-    file_fields: dict[str, str] = field(default_factory=dict)
+    metadata: FileMetadata | None = None
     paragraphs_before: int = 0
 
     @property
@@ -44,9 +45,13 @@ class Block:
         if self.chunk.records and not self.chunk.has_sentence_records:
             return (self.file_number << 40) + self.chunk.records.lines[self.chunk.record_of(offsets)]
         breaks = self.starts[self.first + np.flatnonzero(self.own_ids == BOUNDARY)]
-        return (self.file_number << 40) + (
-            self.paragraphs_before + np.searchsorted(breaks, offsets)
-        ) // DOCUMENT_PARAGRAPHS
+        files: int | Array = self.file_number
+        paragraphs = self.paragraphs_before + np.searchsorted(breaks, offsets)
+        if isinstance(self.chunk, Bundle):
+            texts = self.chunk.record_of(offsets)
+            files = self.chunk.numbers[texts]
+            paragraphs -= np.searchsorted(breaks, self.chunk.record_starts[texts])
+        return (files << 40) + paragraphs // DOCUMENT_PARAGRAPHS
 
 
 def tokenize_chunk(chunk: Chunk, vocabulary: Vocabulary, paragraphs: str = "auto", keep: bool = False) -> Block:

@@ -1,7 +1,7 @@
 """Cuts input of any shape into pieces of about a megabyte that threads can take alone."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any, ClassVar, NamedTuple
@@ -62,6 +62,13 @@ class Chunk:
     def texts(self, starts: Array, ends: Array) -> list[str]:
         return unpack_strings(self.text, starts, ends)
 
+    def files(self, offsets: Array) -> list[str]:
+        return [self.file] * len(offsets)
+
+    @property
+    def is_a_whole_text(self) -> bool:
+        return not self.records and self.own == (0, len(self.text) - PADDING + 1)
+
     def record_of(self, offsets: Array) -> Array:
         return np.searchsorted(self.record_starts, offsets, "right") - 1
 
@@ -76,6 +83,33 @@ class Chunk:
         before = np.cumsum(character_counts(self.text, np.append(0, marks[:-1])[: len(marks)], marks))
         columns = before[marks.searchsorted(distinct)] - before[marks.searchsorted(self.record_starts[records])]
         return self.records.lines[records][inverse], columns[inverse] + self.column
+
+
+@dataclass
+class Bundle(Chunk):
+    """Small text files, one at each of `record_starts`. A chunk for each would cost more than its words do."""
+
+    names: Array = field(kw_only=True)
+    numbers: Array = field(kw_only=True)
+
+    @classmethod
+    def of(cls, texts: Mapping[int, Chunk]) -> "Bundle":
+        """From whole texts, by the numbers of their files."""
+        text, starts = _joined([each.text.data[:-PADDING] for each in texts.values()])
+        names = np.array([each.file for each in texts.values()], object)
+        return cls(text, (0, len(text)), "", record_starts=starts, names=names, numbers=np.array(list(texts), np.int64))
+
+    def files(self, offsets: Array) -> list[str]:
+        return self.names[self.record_of(offsets)].tolist()
+
+    def places(self, offsets: Array) -> tuple[Array, Array]:
+        lines, columns = super().places(np.append(offsets, self.record_starts[self.record_of(offsets)]))
+        return lines[: len(offsets)] - lines[len(offsets) :] + 1, columns[: len(offsets)]
+
+
+def _joined(texts: Sequence[bytes | memoryview]) -> tuple[Array, Array]:
+    """The texts as paragraphs of one, and where each starts."""
+    return padded(b"\n\n".join(texts)), np.array([0, *accumulate(len(text) + 2 for text in texts[:-1])])
 
 
 def cut_text(
@@ -132,9 +166,7 @@ def _listed(records: list[Record]) -> Records:
 
 
 def _join_records(records: list[Record], file: str) -> Chunk:
-    texts = [record.text for record in records]
-    starts = np.array([0, *accumulate(len(text) + 2 for text in texts[:-1])])
-    text = padded(b"\n\n".join(texts))
+    text, starts = _joined([record.text for record in records])
     return Chunk(text, (0, len(text)), file, records=_listed(records), record_starts=starts)
 
 

@@ -1,13 +1,12 @@
 """Runs a job over a corpus in shards, which outlive a stopped run and which a cluster's workers can make."""
 
-import copy
 import time
 import warnings
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
@@ -22,7 +21,8 @@ from ..support.recipes import digest
 from ..support.stages import Stage
 from ..support.workspace import FINISHED, Workspace
 from .blocks import Block
-from .passes import Pass, Place
+from .input_files import InputFile
+from .passes import Pass, Place, may_follow
 from .reader import Corpus
 from .shards import Part, Shard, WordColumns, new_shard
 from .vocabulary import Vocabulary
@@ -66,6 +66,7 @@ def _installation() -> list[tuple[str, int]]:
 
 
 def job_key(job: Job, corpus: Corpus) -> str:
+    """Names all that decides a job's results, but for the files."""
     return digest(job, corpus.options, corpus.metadata, _installation())
 
 
@@ -74,7 +75,7 @@ def resumable(
     corpus: Corpus, purpose: str, tmp: StrPath | None = None, output: StrPath | None = None
 ) -> Iterator[Corpus]:
     """The corpus with a workspace, in `tmp` or beside the output. Jobs' shards stay there until the block ends well."""
-    can_resume = bool(corpus.files) and all(map(corpus.is_regular, corpus.files))
+    can_resume = bool(corpus.inputs) and not any(file.is_pipe for file in corpus.inputs)
     if corpus.scheduler and not can_resume:
         raise FastmetaError("--scheduler needs files that its workers can read, not a pipe or texts in memory")
     tmp, target = tmp or corpus.tmp, Path(output).resolve() if output and str(output) != "-" else None
@@ -84,12 +85,10 @@ def resumable(
     if corpus.workspace or not can_resume or not parent:
         yield corpus
         return
-    name = digest(target or (purpose, corpus.files[0].resolve()))[:12]
+    name = digest(target or (purpose, corpus.inputs[0].path.resolve()))[:12]
     with Workspace(Path(parent), name, corpus.scheduler) as workspace:
-        twin = copy.copy(corpus)
-        if corpus.scheduler or corpus.edges()[-1] >= SMALLEST_RESUMED_BYTES or workspace.path.exists():
-            twin.workspace = workspace
-        yield twin
+        is_large = sum(file.size for file in corpus.inputs) >= SMALLEST_RESUMED_BYTES
+        yield corpus.replace(workspace=workspace) if corpus.scheduler or is_large or workspace.path.exists() else corpus
 
 
 @dataclass
@@ -112,7 +111,7 @@ class _Shards:
         if not (shard := Shard.open(self._path(*place[:2]), verify)):
             return None
         saved = shard.facts["inputs"]
-        current = self.corpus.fingerprints(place.file, place.file + len(saved))
+        current = [file.fingerprint for file in self.corpus.inputs[place.file : place.file + len(saved)]]
         if saved == current:
             return shard
         name = next(then for then, now in zip(saved, [*current, None], strict=False) if then != now)[0]
@@ -122,7 +121,7 @@ class _Shards:
         return None
 
     def _first_unfinished(self, place: Place) -> Place:
-        while place.file < len(self.corpus.files) and (shard := self._finished(place, verify=False)):
+        while place.file < len(self.corpus.inputs) and (shard := self._finished(place, verify=False)):
             place = Place(*shard.facts["end"])
         return place
 
@@ -130,21 +129,17 @@ class _Shards:
         start, problems, now = reading.place, self.corpus.problems, time.monotonic()
         seconds = max(SHORTEST_SHARD_SECONDS * (1 + 10 * self.job.seconds_to_combine), (now - began) / 8)
         due, count, listed = now + min(seconds, LONGEST_SHARD_SECONDS), problems.count, len(problems.first)
-        # Taken before a file is read, so that a change during the reading shows later.
-        inputs = self.corpus.fingerprints(start.file, start.file + 1)
 
         def is_enough(file: int, chunks: int) -> bool:
-            is_over = file >= stop or time.monotonic() >= due or self._path(file, chunks).exists()
-            if not chunks and not is_over:
-                inputs.extend(self.corpus.fingerprints(file, file + 1))
-            return is_over
+            return file >= stop or time.monotonic() >= due or self._path(file, chunks).exists()
 
         with new_shard(self._path(*start[:2]), self.job.word_columns) as shard:
             for part in self.job.combine(reading.map(self.job, is_enough)):
                 shard.add(part)
                 yield part
+            files = self.corpus.inputs[start.file : reading.place.file + bool(reading.place.chunks)]
             shard.facts = {
-                "inputs": inputs,
+                "inputs": [file.fingerprint for file in files],
                 "end": list(reading.place),
                 "tokens": reading.tokens,
                 "bytes": reading.progress.done,
@@ -170,6 +165,8 @@ class _Shards:
     def _work(self, task: tuple[tuple[int, ...], int]) -> None:
         """On a worker, whose results are the shards that it leaves."""
         self.threads = self.threads or 1
+        for file in self.corpus.inputs[task[0][0] : task[1]]:
+            file.look()
         for _ in self.parts(self._first_unfinished(Place(*task[0])), task[1], Stage("", None, ""), lambda _: None):
             pass
 
@@ -177,12 +174,17 @@ class _Shards:
         """Share the unfinished files among a cluster's workers. Returns a way to wait for the shard at a place."""
         if not (cluster := workspace.cluster):
             return lambda _: None
-        first, edges, end = self._first_unfinished(Place()), np.array(self.corpus.edges()), len(self.corpus.files)
+        first, edges, end = self._first_unfinished(Place()), np.array(self.corpus.edges), len(self.corpus.inputs)
         step = min(edges[-1] // (4 * cluster.slots()) + 1, _LARGEST_TASK_BYTES)
-        cuts = [file for file in np.unique(edges[:-1] // step, return_index=True)[1].tolist() if file > first.file]
+        free = np.array([file for file in range(end) if not may_follow(self.corpus, file)])
+        cuts = [
+            file for file in free[np.unique(edges[free] // step, return_index=True)[1]].tolist() if file > first.file
+        ]
         starts = [first, *map(Place, cuts)] if first.file < end else []
         spans = [(tuple(start), stop.file) for start, stop in pairwise([*starts, Place(end)])]
-        remote = _Shards(self.job, self.corpus.for_workers(), self.folder, self.key, self.threads)
+        # Workers have other working folders, but must show the files under the same names.
+        inputs = [InputFile(file.path, file.location.absolute()) for file in self.corpus.inputs]
+        remote = replace(self, corpus=self.corpus.replace(inputs=inputs, workspace=None))
         tasks = cluster.start(partial(_Shards._work, remote), spans, workspace.scratch)
 
         def wait(place: Place) -> None:
@@ -200,5 +202,5 @@ def run_job(job: Job, corpus: Corpus, threads: int | None) -> Iterator[Part]:
             return
         shards = _Shards(job, corpus, workspace.folder, job_key(job, corpus), threads)
         with corpus.reading(job.task) as progress:
-            yield from shards.parts(Place(), len(corpus.files), progress, shards.delegate(workspace))
+            yield from shards.parts(Place(), len(corpus.inputs), progress, shards.delegate(workspace))
         corpus.require_text(shards.tokens)

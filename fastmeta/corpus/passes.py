@@ -10,13 +10,15 @@ import numpy as np
 from ..support.stages import Stage
 from ..support.threads import ordered_map
 from .blocks import Block, tokenize_chunk
-from .chunks import Chunk
+from .chunks import Bundle, Chunk
+from .formats import SUFFIXES
 from .vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from .reader import Corpus
 
 Result = TypeVar("Result")
+BUNDLE_BYTES = 1 << 20
 
 
 class Place(NamedTuple):
@@ -42,6 +44,14 @@ def _known(paragraphs: int) -> Future[int]:
     return future
 
 
+def may_follow(corpus: "Corpus", file: int) -> bool:
+    """Whether a file may share a block with the one before. That does not depend on where a pass starts."""
+    if not 0 < file < len(corpus.inputs):
+        return False
+    is_close = corpus.edges[file - 1] // BUNDLE_BYTES == corpus.edges[file + 1] // BUNDLE_BYTES
+    return is_close and all(SUFFIXES.get(each.suffix, "text") == "text" for each in corpus.inputs[file - 1 : file + 1])
+
+
 @dataclass
 class Pass:
     """`place` is where the last `map` ended, and `tokens` is how many it saw."""
@@ -57,25 +67,33 @@ class Pass:
         self._chunks: Generator[Chunk, None, None] | None = None
 
     def _steps(self, is_enough: Callable[[int, int], bool]) -> Iterator[_Step]:
-        file, chunks, paragraphs = *self.place[:2], _known(self.place.paragraphs)
-        while file < len(self.corpus.sources):
-            self._chunks = self._chunks or self.corpus.chunks(file, chunks, self.progress)
-            if chunk := next(self._chunks, None):
-                step = _Step(chunk, file, paragraphs, Future())
-                yield step
-                chunks, paragraphs = chunks + 1, step.through
+        file, done, paragraphs = *self.place[:2], _known(self.place.paragraphs)
+        small, size = dict[int, Chunk](), 0
+        while file < max(len(self.corpus.inputs), 1):
+            self._chunks = self._chunks or self.corpus.chunks(file, done, self.progress)
+            chunk = next(self._chunks, None)
+            is_small = bool(chunk and chunk.is_a_whole_text and (small or may_follow(self.corpus, file + 1)))
+            is_open = is_small if chunk else size < BUNDLE_BYTES and may_follow(self.corpus, file + 1)
+            if small and not is_open:
+                yield _Step(Bundle.of(small), 0, _known(0), Future())
+                small, size = {}, 0
+            if not chunk:
+                file, done, paragraphs, self._chunks = file + 1, 0, _known(0), None
+            elif is_small:
+                small[file], size = chunk, size + len(chunk.text)
             else:
-                file, chunks, paragraphs, self._chunks = file + 1, 0, _known(0), None
-            if is_enough(file, chunks):
+                yield (step := _Step(chunk, file, paragraphs, Future()))
+                done, paragraphs = done + 1, step.through
+            if not small and is_enough(file, done):
                 break
-        self.place = Place(file, chunks, paragraphs.result())
+        self.place = Place(file, done, paragraphs.result())
 
     def _block(self, step: _Step) -> Block:
         paragraphs = 0
         try:
             block = tokenize_chunk(step.chunk, self.vocabulary, self.corpus.paragraphs)
             breaks = int(np.count_nonzero(block.own_ids == 0))
-            block.file_number, block.file_fields = step.file, self.corpus.fields_of(step.chunk.file)
+            block.file_number, block.metadata = step.file, self.corpus.metadata
             block.paragraphs_before = step.before.result()
             paragraphs = block.paragraphs_before + breaks
         finally:

@@ -30,16 +30,19 @@ def describe(block: Block, offsets: Array, fields: Sequence[str]) -> dict[str, l
     chunk, columns = block.chunk, {}
     records, inverse = np.unique(chunk.record_of(offsets), return_inverse=True)
     own: list[Any] = [chunk.records[record].fields if chunk.records else {} for record in records.tolist()]
+    files = chunk.files(chunk.record_starts[records])
+    rows = {file: (block.metadata and block.metadata.of(file)) or {} for file in set(files)}
     for name in fields:
-        shared = chunk.file if name == "file" else field_value(block.file_fields, name)
-        columns[name] = np.array([shared or field_value(each, name) for each in own], object)[inverse].tolist()
+        shared = {file: file if name == "file" else field_value(row, name) for file, row in rows.items()}
+        values = [shared[file] or field_value(each, name) for file, each in zip(files, own, strict=True)]
+        columns[name] = np.array(values, object)[inverse].tolist()
     return columns
 
 
 def located(block: Block, offsets: Array, fields: Sequence[str], **columns: Any) -> Columns:
     """The columns given, then each byte offset's file, line and character offset, and the metadata fields."""
     lines, characters = block.chunk.places(offsets)
-    columns |= {"file": [block.chunk.file] * len(offsets), "line": lines, "offset": characters}
+    columns |= {"file": block.chunk.files(offsets), "line": lines, "offset": characters}
     columns |= {field_column(field, columns): values for field, values in describe(block, offsets, fields).items()}
     return {name: column if isinstance(column, list) else column.tolist() for name, column in columns.items()}
 

@@ -2,7 +2,6 @@
 
 import codecs
 import copy
-import shutil
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -16,11 +15,12 @@ import orjson
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath, work_folder
 from ..support.stages import Stage, stage
-from ..support.text_files import UnreadableError, content_suffix, display_name, is_undecodable, open_bytes
+from ..support.text_files import UnreadableError, display_name, is_undecodable
 from ..support.workspace import Workspace
 from .blocks import LINE_BREAKS, Block
 from .chunks import Chunk, Record, batch_records
 from .formats import READERS, SUFFIXES, Source, format_of
+from .input_files import InputFile, Streams
 from .inputs import list_files, paths_or_texts
 from .metadata import STANDARD_FIELDS, FileMetadata
 from .passes import Pass, Place
@@ -80,15 +80,14 @@ class Corpus:
         self.text_field, self.paragraphs, self.input_format = text_field, paragraphs, input_format
         self.tokenized, self.skip_bad = tokenized, skip_bad
         self.metadata = FileMetadata(metadata) if metadata else None
-        self._wanted_fields = [fields] if isinstance(fields, str) else list(fields)
+        self.wanted_fields = [fields] if isinstance(fields, str) else list(fields)
         paths, self.texts = paths_or_texts(source)
-        self.files = [
-            file for file in list_files(paths) if not (metadata and file.exists() and file.samefile(metadata))
-        ]
+        files = [file for file in list_files(paths) if not (metadata and file.exists() and file.samefile(metadata))]
+        self.inputs = list(map(InputFile, files))
         self.tmp, self.scheduler, self.problems = tmp, scheduler, Problems()
         self.workspace: Workspace | None = None
-        self._locations: dict[Path, Path] = {}
-        self._edges: list[int] = []
+        # The bytes before each file, and those of all, when the latest pass began.
+        self.edges: list[int] = []
         if self.metadata and (unlisted := [file for file in self.files if self.metadata.of(str(file)) is None]):
             problem = f"{metadata} has no row for {len(unlisted)} of {len(self.files)} files, such as {unlisted[0]}"
             if len(unlisted) == len(self.files):
@@ -96,25 +95,40 @@ class Corpus:
             warnings.warn(problem, stacklevel=2)
 
     @property
+    def files(self) -> list[Path]:
+        return [file.path for file in self.inputs]
+
+    @property
     def name(self) -> str:
-        if not self.files:
-            return "the corpus"
-        return display_name(self.files[0]) + (f" and {len(self.files) - 1} more" if len(self.files) > 1 else "")
+        others = len(self.inputs) - 1
+        return self.inputs[0].name + f" and {others} more" * bool(others) if self.inputs else "the corpus"
+
+    def _format(self, file: InputFile) -> str:
+        def inspect(streams: Streams) -> tuple[str, Streams]:
+            source = self._source(file, streams, self._on_bad)
+            return format_of(source), (source.stream, source.raw)
+
+        if self.input_format or SUFFIXES.get(file.suffix, "text") != "text":
+            return self.input_format or SUFFIXES[file.suffix]
+        try:
+            return file.peek(inspect)
+        except FastmetaError:
+            if file.is_pipe:
+                raise
+            return "text"  # Reading it will tell the fault, or skip it.
 
     @property
     def fields(self) -> list[str]:
-        """The metadata columns that results carry."""
-        forms = {self.input_format or SUFFIXES.get(content_suffix(file), "text") for file in self.files}
+        """The metadata columns that results carry. The first file with a suffix stands for all that have it."""
+        forms = set(map(self._format, {file.suffix: file for file in reversed(self.inputs)}.values()))
         standard = list(STANDARD_FIELDS) if forms - {"text", "conllu", "docx"} else []
-        return list(dict.fromkeys(standard + (self.metadata.columns if self.metadata else []) + self._wanted_fields))
+        return list(dict.fromkeys(standard + (self.metadata.columns if self.metadata else []) + self.wanted_fields))
 
-    def with_fields(self, fields: Sequence[str]) -> "Corpus":
+    def replace(self, **attributes: Any) -> "Corpus":
+        """A twin, which reports what it skips to this corpus."""
         twin = copy.copy(self)
-        twin._wanted_fields = [*self._wanted_fields, *fields]
+        vars(twin).update(attributes)
         return twin
-
-    def fields_of(self, file: str) -> dict[str, str]:
-        return (self.metadata.of(file) if self.metadata else None) or {}
 
     @property
     def skipped(self) -> list[str]:
@@ -133,40 +147,13 @@ class Corpus:
     def provenance(self) -> dict[str, Any]:
         """What a saved index or model records of its input. Folders are left out, as they can be private."""
         return {
-            "inputs": [{"name": display_name(file.name), "bytes": self._size(file)} for file in self.files],
+            "inputs": [{"name": display_name(file.path.name), "bytes": file.size} for file in self.inputs],
             "reading": self.options,
             "skipped": {"count": self.skipped_count, "first": self.skipped},
         }
 
-    @property
-    def sources(self) -> Sequence[Path | None]:
-        """The files, or None for texts in memory."""
-        return self.files or [None]
-
-    def _location(self, file: Path) -> Path:
-        return self._locations.get(file, file)
-
-    def _size(self, file: Path) -> int:
-        return path.stat().st_size if (path := self._location(file)).is_file() else 0
-
-    def is_regular(self, file: Path) -> bool:
-        """Whether it can be read again, unlike a pipe."""
-        return str(file) != "-" and file.is_file()
-
-    def edges(self) -> list[int]:
-        """The bytes before each file, and those of all."""
-        return [0, *accumulate(map(self._size, self.files))]
-
-    def fingerprints(self, first: int, stop: int) -> list[list[str]]:
-        """For each of these files, its name and what an edit or a replacement changes."""
-        found = [(display_name(file), self._location(file).stat()) for file in self.files[first:stop]]
-        return [[name, f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"] for name, stat in found]
-
-    def for_workers(self) -> "Corpus":
-        """They have other working folders, but must show the files under the same names."""
-        twin = copy.copy(self)
-        twin._locations, twin.workspace = {file: file.absolute() for file in self.files}, None
-        return twin
+    def _source(self, file: InputFile, streams: Streams, on_bad: Callable[[str], None]) -> Source:
+        return Source(file.name, *streams, self.encoding, self.text_field, self.skip_bad, on_bad)
 
     def _on_bad(self, problem: str) -> None:
         if not self.skip_bad:
@@ -183,8 +170,8 @@ class Corpus:
                 self._on_bad(f"text {number}: not a string of valid Unicode, or a dict with one")
 
     def chunks(self, number: int, done: int, progress: Stage) -> Generator[Chunk, None, None]:
-        """Those of one source, after the first `done`, whose problems have been counted."""
-        if (file := self.sources[number]) is None:
+        """Those of one file, after the first `done`, whose problems have been counted; or those of texts in memory."""
+        if not self.inputs:
             yield from batch_records(self._text_records(), "")
             return
 
@@ -192,24 +179,27 @@ class Corpus:
             if not done:
                 self._on_bad(problem)
 
-        at = 0
+        file, at = self.inputs[number], 0
         try:
-            with open_bytes(self._location(file)) as (stream, raw):
-                source = Source(display_name(file), stream, raw, self.encoding, self.text_field, self.skip_bad, on_bad)
+            with file.open() as streams:
+                source, raw = self._source(file, streams, on_bad), streams[1]
                 for chunk in READERS[self.input_format or format_of(source)](source):
                     if done:
                         done -= 1
                         continue
                     at = raw.tell() if not raw.closed and raw.seekable() else at + chunk.own[1]
-                    progress.done = self._edges[number] + at
+                    progress.done = self.edges[number] + at
                     yield chunk
         except UnreadableError as error:
             self._on_bad(str(error))
 
     def reading(self, task: str) -> AbstractContextManager[Stage]:
         """The stage of one pass."""
-        self.problems.count, self.problems.first, self._edges = 0, [], self.edges()
-        return stage(task, self._edges[-1] or None, "bytes")
+        for file in self.inputs:
+            file.look()
+        self.problems.count, self.problems.first = 0, []
+        self.edges = [0, *accumulate(file.size for file in self.inputs)]
+        return stage(task, self.edges[-1] or None, "bytes")
 
     def require_text(self, tokens: int) -> None:
         if not tokens:
@@ -227,19 +217,13 @@ class Corpus:
     @contextmanager
     def rereadable(self, tmp: StrPath | None = None) -> Iterator["Corpus"]:
         """The corpus, with pipes and one-shot iterators copied to scratch files, for jobs that read it twice."""
-        pipes = [file for file in self.files if not self.is_regular(file) and file not in self._locations]
-        if not pipes and not isinstance(self.texts, Iterator):
+        if not any(file.is_pipe for file in self.inputs) and not isinstance(self.texts, Iterator):
             yield self
             return
         with work_folder(tmp or self.tmp) as folder:
-            twin = copy.copy(self)
-            twin._locations = {file: folder / str(number) for number, file in enumerate(pipes)}
-            for file, spool in twin._locations.items():
-                with open_bytes(file) as (stream, _), spool.open("wb") as target:
-                    shutil.copyfileobj(stream, target)
-            if isinstance(self.texts, Iterator):
-                twin.texts = _SpooledTexts(self.texts, folder / "texts")
-            yield twin
+            inputs = [file.copied_to(folder / str(at)) if file.is_pipe else file for at, file in enumerate(self.inputs)]
+            texts = _SpooledTexts(self.texts, folder / "texts") if isinstance(self.texts, Iterator) else self.texts
+            yield self.replace(inputs=inputs, texts=texts)
 
 
 class _SpooledTexts:

@@ -63,7 +63,7 @@ class _Cuts(Job):
         offsets = block.starts[marks.firsts]
         return self.cutter.cut(block, marks)[0]._asdict() | {
             "sentences": block.texts(*self.cutter.words.sentences(block, marks.firsts, marks.lasts)),
-            "file": block.chunk.file,
+            "files": block.chunk.files(offsets),
             "lines": block.chunk.places(offsets)[0],
             "fields": describe(block, offsets, self.fields),
         }
@@ -75,7 +75,7 @@ def _collect(corpus: Corpus, cutter: SnippetCutter, threads: int | None) -> _Col
     return _Collected(
         Snippets(*(np.concatenate([part[name] for part in parts]) for name in Snippets._fields)),
         [sentence for part in parts for sentence in part["sentences"]],
-        [part["file"] for part in parts for _ in part["sentences"]],
+        [file for part in parts for file in part["files"]],
         np.concatenate([part["lines"] for part in parts]),
         {name: [value for part in parts for value in part["fields"][name]] for name in job.fields},
     )

@@ -27,6 +27,7 @@ MARKED_STYLE, PLANTED_STYLE = 0, 1
 LEAST_PROBABILITY = 0.25
 _SNIPPETS_AT_ONCE, _SNIPPETS_A_THREAD = 90_000, 2000
 _IMPOSSIBLE = -50.0
+_ENTRIES_OF_A_DICTIONARY = 1000
 
 
 class Weights(NamedTuple):
@@ -183,6 +184,15 @@ class Ranker:
         with single_threaded_blas():
             return np.concatenate(list(ordered_map(score, range(len(parts)), self.threads)))
 
+    def _final_weights(self, weights: Weights, inputs: Array) -> Array:
+        """That a dictionary lacks a phrase counts against it. That a short list does says nothing."""
+        if not self.lexicon:
+            return weights.final
+        plain = np.pad(weights.final, (0, inputs.shape[2] - len(weights.final)))
+        is_listed = inputs[:, :, len(weights.final), None].any(1, keepdims=True)
+        trust = np.where(is_listed, 1, min(len(self.lexicon.entries) / _ENTRIES_OF_A_DICTIONARY, 1)).astype(np.float32)
+        return trust * weights.final_with_lexicon + (1 - trust) * plain
+
     def delimit(self, snippets: Snippets) -> tuple[Array, Array]:
         """Each snippet's idiom as a mask (0 for none), and the probability that it is right."""
         firsts, passages = first_of_each_passage(snippets)
@@ -198,9 +208,7 @@ class Ranker:
                 self.words, snippets.where(part), spans[part], scores[part], form_scores[part],
                 tuple(column[part] for column in peers), self.lexicon,
             )  # fmt: skip
-            scores[part] = probabilities(
-                (inputs * (weights.final_with_lexicon if self.lexicon else weights.final)).sum(2), spans[part]
-            )
+            scores[part] = probabilities((inputs * self._final_weights(weights, inputs)).sum(2), spans[part])
 
         map_slices(settle, len(spans), 10 * _SNIPPETS_A_THREAD, self.threads)
         best = scores.argmax(1)

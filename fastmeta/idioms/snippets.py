@@ -47,10 +47,12 @@ class SnippetCutter(Recipe):
         return self._parser.extractor.checksum if self._parser else None
 
     def _tags(self, block: Block, tokens: Array) -> Array:
-        """Only the tokens near a marker are tagged."""
+        """Only the tokens near a marker, and in its paragraph, are tagged."""
         if self._parser is None or not tokens.size:
             return np.zeros(tokens.shape, np.uint8)
         runs = (tokens[:, :1] + np.arange(-3, WINDOW + LONGEST_MARKER + 4)).clip(0, len(block.ids) - 1)
+        paragraphs = np.cumsum(block.ids[runs] == BOUNDARY, 1)
+        runs *= paragraphs == paragraphs[:, 3 + SIDE, None]
         runs[:, 0] = runs[:, -1] = 0
         near = runs.ravel()
         tags = self._parser.tag(Block(block.chunk, block.ids[near], block.starts[near], block.ends[near], 0, 0))[1]

@@ -50,10 +50,10 @@ class _Expressions(_FindingJob):
             **self.finder.describe(found, block.chunk),
             document=block.documents(starts) & (1 << 40) - 1,
         )
-        name = block.chunk.file[len(self.root) :].lstrip(os.sep).replace(os.sep, "/")
-        at = map(add, rows["offset"], rows["noun_start"])
-        places = map("{} {} {} {} {}".format, rows["line"], at, rows["noun"], rows["relation"], rows["predicate"])
-        return rows | {"id": ["m" + blake2b(f"{name} {place}".encode(), digest_size=7).hexdigest() for place in places]}
+        names = {file: file[len(self.root) :].lstrip(os.sep).replace(os.sep, "/") for file in set(rows["file"])}
+        where = map(names.get, rows["file"]), rows["line"], map(add, rows["offset"], rows["noun_start"])
+        keys = map("{} {} {} {} {} {}".format, *where, rows["noun"], rows["relation"], rows["predicate"])
+        return rows | {"id": ["m" + blake2b(key.encode(), digest_size=7).hexdigest() for key in keys]}
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """From text, CoNLL-U or relation tables to a saved model."""
 
-import copy
 import warnings
 from pathlib import Path
 from typing import Any
@@ -46,13 +45,15 @@ class _CountsAndLemmas(RelationCounts):
 
 
 def _read(corpus: Corpus, parser: StrPath, threads: int | None) -> tuple[RelationTable, TopicSample]:
-    job, sample, text = _CountsAndLemmas(Parser(parser)), TopicSample(), copy.copy(corpus)
-    table, tables = RelationTable(job.parse.lemmas), [file for file in corpus.files if is_relation_table(file)]
-    for file in tables:
-        with stage("Reading relations"):
-            table.add_file(file)
-    text.files = [file for file in corpus.files if file not in tables]
-    for part in run_job(job, text, threads) if text.files or not tables else ():
+    job, sample, texts = _CountsAndLemmas(Parser(parser)), TopicSample(), []
+    table = RelationTable(job.parse.lemmas)
+    for file in corpus.inputs:
+        if is_relation_table(file.path):
+            with stage("Reading relations"):
+                table.add_file(file.path)
+        else:
+            texts.append(file)
+    for part in run_job(job, corpus.replace(inputs=texts), threads) if texts or not corpus.inputs else ():
         if "lemmas" in part:
             sample.add(part["lemmas"])
         else:

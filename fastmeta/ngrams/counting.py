@@ -140,7 +140,6 @@ def count_ngrams(
         _building(output, order, min_count, memory, tmp, threads) as build,
     ):
         vocabulary, store, counts = job.vocabulary, build.token_store(), np.zeros(0, np.int64)
-        inputs = (job_key(job, corpus), corpus.fingerprints(0, len(corpus.files))) if corpus.workspace else None
         for part in run_job(job, corpus, build.threads):
             counts = grown(counts, len(vocabulary))
             word_table.add_counts(counts, part["ids"])
@@ -152,7 +151,7 @@ def count_ngrams(
             counts, by_word = np.zeros(len(vocabulary), np.int64), counts
             np.add.at(counts, counted, by_word)
         build.folder.facts |= {"tokenized": corpus.tokenized, "lemmas": lemmas, **corpus.provenance()}
-        key = digest(inputs, order, lemmas)
+        key = digest(job_key(job, corpus), [file.fingerprint for file in corpus.inputs], order, lemmas)
         build.finish(
             vocabulary, counts, lambda ranks, sorter: store.sort(ranks[counted], sorter, corpus.workspace, key)
         )

@@ -8,7 +8,7 @@ import orjson
 
 from ..corpus.blocks import Block
 from ..corpus.folding import character_classes
-from ..corpus.vocabulary import PerWord, Vocabulary
+from ..corpus.vocabulary import BOUNDARY, PerWord, Vocabulary
 from ..data import FOLDER
 from ..kernels import linker, tagger
 from ..kernels.chooser import Network, new_choice
@@ -92,6 +92,13 @@ def describe_block(block: Block, of_word: PerWord) -> Array:
     return traits
 
 
+def _with_wide_breaks(block: Block) -> Block:
+    """Features look a few tokens around, and must not see the next paragraph, which may be another text's."""
+    breaks = np.flatnonzero(block.ids == BOUNDARY).repeat(MARGIN - 1)
+    ids, starts, ends = (np.insert(each, breaks, each[breaks]) for each in (block.ids, block.starts, block.ends))
+    return Block(block.chunk, ids, starts, ends, 0, 0)
+
+
 class FastParser:
     """An extractor at work on the blocks of one vocabulary."""
 
@@ -131,6 +138,7 @@ class FastParser:
         return lemmas, np.stack([block.starts[firsts], block.ends[tokens]], 1)
 
     def __call__(self, block: Block) -> Instances:
+        block = _with_wide_breaks(block)
         (traits, tags), network = self.tag(block), self.extractor.linker
         links, state = scratch("links", 3 * len(tags), np.int64).reshape(-1, 3), np.zeros(len(tags), np.uint16)
         count = linker.link_tokens(

@@ -81,7 +81,7 @@ def write_report(
         raise FastmetaError("the ready metaphor model is English; give a --model for this language")
     known, places = read_list(lexicon, "idiom") if lexicon else [], Places(corpus.files)
 
-    with resumable(corpus.with_fields(fields), "", tmp, output) as kept, kept.rereadable(tmp) as texts:
+    with resumable(corpus.replace(wanted_fields=fields), "", tmp, output) as kept, kept.rereadable(tmp) as texts:
         findings = find_metaphors(texts, model=loaded, parser=parser, threads=threads, **focus) if loaded else None
         sizes = count_words_by(texts, fields, threads)
         for field, size in zip(fields, sizes, strict=True):

@@ -13,12 +13,12 @@ import orjson
 
 from .errors import FastmetaError, require_extra
 from .outputs import StrPath, new_file
-from .tables import FORMULA_STARTS
 from .text_files import content_suffix
 
 Row = dict[str, Any]
 Columns = dict[str, list[Any]]
 FORMATS = ("table", "tsv", "csv", "jsonl", "json", "parquet")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _BREAKS = "\t\n\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 _BATCH, _ROW_GROUP = 4096, 1 << 16

@@ -13,9 +13,9 @@ from .cells import TITLE_LINES, Cells, cells_of_rows, column_name, find_header, 
 from .errors import FastmetaError
 from .line_blocks import Lines, numbered, utf8_pieces, valid_lines, whole_lines
 from .outputs import StrPath
+from .results import FORMULA_STARTS
 from .text_files import content_suffix, display_name, not_utf8, open_bytes, read_lines
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _JSON_LINES = (".jsonl", ".ndjson")
 
 
@@ -23,18 +23,20 @@ def _refuse(problem: str) -> None:
     raise FastmetaError(problem)
 
 
-def _blocks(path: StrPath) -> Iterator[Lines]:
+def _blocks(path: StrPath, encoding: str) -> Iterator[Lines]:
     name = display_name(path)
 
     def on_invalid(line: int) -> None:
-        raise not_utf8(name, line)
+        raise not_utf8(name, line, encoding)
 
     with open_bytes(path) as (stream, _):
-        yield from valid_lines(whole_lines(utf8_pieces(stream, name, "utf-8", 1 << 20), name), on_invalid)
+        yield from valid_lines(whole_lines(utf8_pieces(stream, name, encoding, 1 << 20), name), on_invalid)
 
 
-def read_cells(path: StrPath, accepts: Callable[[list[str]], bool], wanted: str) -> Iterator[Cells]:
-    return parse_table(_blocks(path), display_name(path), accepts, wanted, _refuse)
+def read_cells(
+    path: StrPath, accepts: Callable[[list[str]], bool], wanted: str, encoding: str = "utf-8"
+) -> Iterator[Cells]:
+    return parse_table(_blocks(path, encoding), display_name(path), accepts, wanted, _refuse)
 
 
 def rows_of(blocks: Iterable[Cells]) -> Iterator[tuple[str, dict[str, str]]]:

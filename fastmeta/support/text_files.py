@@ -3,6 +3,7 @@
 import codecs
 import io
 import lzma
+import os
 import sys
 import zlib
 from collections.abc import Iterator
@@ -39,8 +40,8 @@ def display_name(path: StrPath) -> str:
 
 def content_suffix(path: StrPath) -> str:
     """The suffix under any compression, in lower case: `.jsonl` for `a.JSONL.gz`."""
-    name = Path(Path(path).name.lower())
-    return name.with_suffix("").suffix if name.suffix in COMPRESSED else name.suffix
+    stem, suffix = os.path.splitext(os.fspath(path).lower())
+    return os.path.splitext(stem)[1] if suffix in COMPRESSED else suffix
 
 
 def _is_archive_error(error: Exception) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from fastmeta import Corpus, FastmetaError, extract_relations, load_model
+from fastmeta.corpus import places
 from fastmeta.corpus.metadata import FileMetadata
 from fastmeta.corpus.vocabulary import Vocabulary
 from fastmeta.data import FOLDER
@@ -62,7 +63,7 @@ def placed_words(corpus):
 
     def describe(block):
         offsets = block.starts[block.first : block.last][block.own_ids > 0]
-        corpus.describe(block.chunk, offsets, ["record", "url", "year"])
+        places.describe(block, offsets, ["record", "url", "year"])
         block.documents(offsets)
         return list(zip(vocabulary.words(block.own_ids[block.own_ids > 0]), *block.chunk.places(offsets), strict=True))
 

@@ -189,3 +189,8 @@ def test_evaluation_counts_exact_matches(tmp_path):
 def test_accuracy_on_shared_gold(shared):
     rows = fastmeta.evaluate_idioms(shared / "gold/idioms_en.jsonl", corpus=shared / "en")
     assert rows[0]["f"] >= 0.30 and rows[-1]["f"] >= 0.5
+
+
+def test_a_short_lexicon_costs_no_other_idiom():
+    alone, beside = (fastmeta.mine_idioms(TEXT, lexicon=lexicon) for lexicon in (None, ["spill the beans"]))
+    assert [row["idiom"] for row in beside] == [row["idiom"] for row in alone] and len(alone) > 4
