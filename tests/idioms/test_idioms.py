@@ -6,6 +6,7 @@ import pytest
 
 import fastmeta
 from fastmeta import FastmetaError, delimit_idioms, find_idioms, mine_idioms, search
+from fastmeta.demo import TEXT
 from fastmeta.idioms.lexicon import readings
 
 FILLER = [f"Report {n} of the committee was sent to the town in the morning." for n in range(200)]
