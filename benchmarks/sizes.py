@@ -108,6 +108,7 @@ BY_SIZE: list[Case] = [
     ("", "ngrams merge {index} {index} -o {folder}", lambda s: fm.merge_indexes([s.index] * 2, s.folder)),
     ("", "ngrams lookup {index} straw", lambda s: fm.NgramIndex(s.index)["straw"]),
     ("", "ngrams top {index}", lambda s: fm.top_ngrams(s.index)),
+    ("", "ngrams top --by log-likelihood {index}", lambda s: fm.top_ngrams(s.index, by="log-likelihood")),
     ("", "ngrams export {index} -o {file}", lambda s: fm.export_ngrams(s.index, s.file)),
     ("count_ngram_ids", "", lambda s: fm.count_ngram_ids(*s.ids, s.folder)),
     ("jsd_matrix", "", lambda s: fm.jsd_matrix(s.counts)),

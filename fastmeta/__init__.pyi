@@ -17,7 +17,7 @@ from .metaphors.evaluation import judging_sheet as judging_sheet
 from .metaphors.finding import find_metaphors as find_metaphors
 from .metaphors.learning import learn_metaphors as learn_metaphors
 from .metaphors.model import load_model as load_model
-from .metaphors.scoring import score_pairs as score_pairs
+from .metaphors.pairs import score_pairs as score_pairs
 from .metaphors.summary import summarize_metaphors as summarize_metaphors
 from .ngrams.counting import count_ngram_ids as count_ngram_ids
 from .ngrams.counting import count_ngrams as count_ngrams

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from .intrinsics import load_word, store_word
 from .jit import Array, kernel
 from .row_codes import END, shared_words
+
+_POWERS = 10 ** np.arange(19, dtype=np.int64)
 
 
 @kernel
@@ -35,42 +38,46 @@ def prune_rows(rows: Array, counts: Array, minimum: int, state: Array, path: Arr
 
 
 @kernel
-def sum_prefixes(rows: Array, counts: Array, length: int) -> tuple[Array, Array]:
-    """The distinct n-grams of this length that the rows begin with, and their counts."""
-    out, totals = np.empty((len(rows), length), np.uint32), np.zeros(len(rows), np.int64)
+def sum_prefixes(rows: Array, counts: Array, length: int, least: int) -> tuple[Array, Array]:
+    """The distinct n-grams of this length that the rows begin with, and their counts.
+
+    Those below `least` are left out, but for the first and the last, which may have more rows elsewhere.
+    """
+    out, totals = np.empty((len(rows), length), np.uint32), np.empty(len(rows), np.int64)
     size = 0
     for i in range(len(rows)):
         if rows[i, length - 1] != END:
             if size == 0 or shared_words(out, size - 1, rows, i) < length:
+                size += size < 2 or totals[size - 1] >= least
                 for k in range(length):
-                    out[size, k] = rows[i, k]
-                size += 1
+                    out[size - 1, k] = rows[i, k]
+                totals[size - 1] = 0
             totals[size - 1] += counts[i]
     return out[:size], totals[:size]
 
 
 @kernel
 def spell_rows(rows: Array, counts: Array, text: Array, starts: Array, ends: Array, separator: int) -> Array:
-    """Lines of words joined by the separator, a tab and the count."""
-    size = 21 * len(rows)
+    """Lines of words, which are ranges of a padded text, joined by the separator; then a tab and the count."""
+    size = 21 * len(rows) + 8
     for word in rows.ravel():
         size += ends[word] - starts[word] + 1
     out = np.empty(size, np.uint8)
     size = 0
     for i in range(len(rows)):
         for k in range(rows.shape[1]):
-            for at in range(starts[rows[i, k]], ends[rows[i, k]]):
-                out[size] = text[at]
-                size += 1
-            out[size] = separator
-            size += 1
+            start, length = starts[rows[i, k]], ends[rows[i, k]] - starts[rows[i, k]]
+            for at in range(0, length, 8):
+                store_word(out, size + at, load_word(text, start + at))
+            out[size + length] = separator
+            size += length + 1
         out[size - 1] = 9
-        power = 1
-        while counts[i] // power >= 10:
-            power *= 10
-        while power:
-            out[size] = 48 + counts[i] // power % 10
-            size, power = size + 1, power // 10
+        count, digits = counts[i], 1
+        while digits < 19 and count >= _POWERS[digits]:
+            digits += 1
+        for at in range(size + digits - 1, size - 1, -1):
+            out[at], count = 48 + count % 10, count // 10
+        size += digits
         out[size] = 10
         size += 1
     return out[:size]

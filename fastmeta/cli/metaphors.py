@@ -105,7 +105,7 @@ def associations(results: Results, features: bool, **options: Any) -> None:
 @model_option
 @long_running
 @result_options()
-def score(results: Results, threads: int | None, **options: Any) -> None:
+def score(results: Results, **options: Any) -> None:
     """Add `score` and `metaphor` to a table of noun, relation and predicate."""
     results.write(api.score_pairs(**options))
 

@@ -87,15 +87,10 @@ class Results:
 
     def write(self, rows: Iterable[dict[str, Any]], columns: Sequence[str] | None = None) -> None:
         """Without `columns`, the first row's are used."""
-        from itertools import chain, islice
+        from ..support.results import with_first_row, write_rows
 
-        from ..support.results import RowStream, write_rows
-
-        if isinstance(remaining := iter(rows), RowStream) and columns:
-            write_rows(remaining.started(), columns, self.output, self.form)
-            return
-        first = list(islice(remaining, 1))
-        write_rows(chain(first, remaining), columns or (list(first[0]) if first else []), self.output, self.form)
+        first, whole = with_first_row(rows)
+        write_rows(whole, columns or list(first), self.output, self.form)
 
 
 def _input_paths(corpus: "Corpus | None") -> list[Any]:

@@ -108,7 +108,7 @@ class _PairLabeller:
     def __call__(self, pairs: Sequence[tuple[str, dict[str, str]]]) -> Array:
         if not pairs:
             return np.zeros(0, bool)
-        encoded = self.scorer.encode(pairs)
+        encoded = self.scorer.encode_rows(pairs)
         if self._paper:
             return np.isin(np.arange(len(pairs)), self._paper.judge(*encoded).rows)
         return self.scorer.scores(*encoded) >= THRESHOLD

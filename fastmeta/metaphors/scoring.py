@@ -1,10 +1,8 @@
 """The one scorer of noun-predicate pairs. A metaphor is a physical predicate with a noun unlike its literal ones."""
 
-import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import islice
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,11 +14,8 @@ from ..kernels.jit import Array
 from ..kernels.relation_codes import AMOD, COP, IOBJ, NMOD, OBJ, SUBJ
 from ..relations.table import relation_code
 from ..support.errors import FastmetaError
-from ..support.outputs import StrPath
-from ..support.results import Row
-from ..support.tables import read_table
 from .concreteness import ridge
-from .model import Model, load_model, members_of, sigmoid, unit_rows
+from .model import Model, members_of, sigmoid, unit_rows
 
 WEIGHTS = FOLDER / "scorer.json"
 PAIR_COLUMNS = ("noun", "relation", "predicate")
@@ -95,6 +90,7 @@ class Scorer:
         ]
         self.head_nouns = np.array([model.noun_index.get(head, -1) for head in heads])
         self.physical_topics[self.head_nouns >= 0] = model.concreteness[self.head_nouns[self.head_nouns >= 0]]
+        self._noun_of, self._feature_of = lru_cache(1 << 18)(model.find_noun), lru_cache(1 << 18)(self.find_feature)
         # A noun is an image only with its usual preposition: "a flood of", not "a flood in".
         by_head = np.bincount(self.head_nouns + 1, model.feature_totals * (model.relations == NMOD))[
             self.head_nouns + 1
@@ -206,36 +202,17 @@ class Scorer:
             keys += [(COP, form) for form in self.model.base_forms(head)]
         return next((index[key] for key in keys if key in index), -1)
 
-    def encode(self, pairs: Sequence[tuple[str, Mapping[str, str]]]) -> tuple[Array, Array, Array]:
-        """The nouns, relations and features of rows that come with their places."""
-        relations = [relation_code(row["relation"], place) for place, row in pairs]
-        features = [
-            self.find_feature(relation, row["predicate"]) for relation, (_, row) in zip(relations, pairs, strict=True)
-        ]
-        return (
-            np.array([self.model.find_noun(row["noun"]) for _, row in pairs]),
-            np.array(relations),
-            np.array(features),
-        )
+    def encode(self, pairs: Mapping[str, Sequence[str]], place: Callable[[int], str]) -> tuple[Array, Array, Array]:
+        """The nouns, relations and features of the PAIR_COLUMNS. `place` names a row in an error."""
+        nouns, names, predicates = (pairs[column] for column in PAIR_COLUMNS)
+        if blanks := [list(map(bool, each)).index(False) for each in (nouns, names, predicates) if not all(each)]:
+            raise FastmetaError(f"{place(min(blanks))}: needs a noun, a relation and a predicate")
+        codes = {name: relation_code(name, place(names.index(name))) for name in dict.fromkeys(names)}
+        relations = list(map(codes.__getitem__, names))
+        columns = map(self._noun_of, nouns), relations, map(self._feature_of, relations, predicates)
+        return tuple(np.fromiter(column, np.int64, len(nouns)) for column in columns)  # type: ignore[return-value]
 
-
-def score_pairs(
-    pairs: StrPath | Iterable[Mapping[str, str] | Sequence[str]], *, model: Model | StrPath | None = None
-) -> Iterator[Row]:
-    """Add `score`, from 0 to 1, and `metaphor`, 0 or 1, to a table or to rows of noun, relation and predicate."""
-    scorer, size = Scorer(load_model(model)), 0
-    if isinstance(pairs, str | os.PathLike):
-        rows = read_table(pairs, PAIR_COLUMNS)
-    else:
-        named = (
-            dict(pair) if isinstance(pair, Mapping) else dict(zip(PAIR_COLUMNS, pair, strict=False)) for pair in pairs
-        )
-        rows = ((f"pair {number}", row) for number, row in enumerate(named, 1))
-    while batch := list(islice(rows, 1 << 14)):
-        size += len(batch)
-        if incomplete := next((place for place, row in batch if not all(map(row.get, PAIR_COLUMNS))), None):
-            raise FastmetaError(f"{incomplete}: needs a noun, a relation and a predicate")
-        for (_, row), score in zip(batch, scorer.scores(*scorer.encode(batch)).round(3).tolist(), strict=True):
-            yield row | {"score": score, "metaphor": int(score >= THRESHOLD)}
-    if not size and isinstance(pairs, str | os.PathLike):
-        raise FastmetaError(f"{pairs}: the table has no rows")
+    def encode_rows(self, rows: Sequence[tuple[str, Mapping[str, str]]]) -> tuple[Array, Array, Array]:
+        """Like `encode`, for rows that come with their places."""
+        pairs = {column: [row.get(column, "") for _, row in rows] for column in PAIR_COLUMNS}
+        return self.encode(pairs, lambda at: rows[at][0])

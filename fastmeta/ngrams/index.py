@@ -1,6 +1,7 @@
 """A saved index, memory-mapped for lookups."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, starmap
 
 import numpy as np
 
@@ -85,34 +86,46 @@ class NgramIndex:
     def word_counts(self) -> Array:
         """The count of each rank."""
         counts = np.zeros(len(self.words), np.int64)
-        for words, totals in self.scan(1):
+        for words, totals in self.scan([1]):
             counts[words[:, 0]] = totals
         return counts
 
-    def scan(self, length: int, prefix: Array | None = None, threads: int | None = None) -> Iterator[Rows]:
-        """Batches of all n-grams of one length, as ranks, with their counts."""
-        if not 1 <= length <= self.order:
-            raise FastmetaError(f"{self.path}: holds n-grams of order 1 to {self.order}, not {length}")
+    def scan(
+        self,
+        lengths: Sequence[int],
+        prefix: Array | None = None,
+        least: Callable[[], int] = lambda: 1,
+        threads: int | None = None,
+    ) -> Iterator[Rows]:
+        """Batches of n-grams, as ranks, with their counts. A batch has one length, and each length comes in order.
+
+        `least` gives the lowest count that is wanted, which may rise on the way.
+        """
+        for length in lengths:
+            if not 1 <= length <= self.order:
+                raise FastmetaError(f"{self.path}: holds n-grams of order 1 to {self.order}, not {length}")
         batches = self.trie.batches()
         if prefix is not None and batches:
             query = np.pad(prefix, (0, self.order - len(prefix)))[None]
             first, last = row_pages.find_pages(self.trie.first_rows, query, np.array([len(prefix)]))
             batches = self.trie.batches(int(first[0]), int(last[0]) + 1)
 
-        def read(pages: slice) -> Rows:
-            rows, counts = row_groups.sum_prefixes(*self.trie.read(pages), length)
+        def read(pages: slice) -> list[Rows]:
+            rows, counts = self.trie.read(pages)
             wanted = slice(None) if prefix is None else (rows[:, : len(prefix)] == prefix).all(1)
-            return rows[wanted], counts[wanted]
+            return [row_groups.sum_prefixes(rows[wanted], counts[wanted], length, least()) for length in lengths]
 
-        held = None
-        for rows, counts in ordered_map(read, batches, threads):
-            if not len(rows):
-                continue
-            if held is not None:
-                # An n-gram's rows can span batches.
-                continues = bool((held[0][-1] == rows[0]).all())
-                counts[0] += held[1][-1] * continues
-                yield held[0][: len(held[0]) - continues], held[1][: len(held[0]) - continues]
-            held = rows, counts
-        if held is not None:
-            yield held
+        def frequent(rows: Array, counts: Array) -> Rows:
+            wanted = counts >= least()
+            return (rows, counts) if wanted.all() else (rows[wanted], counts[wanted])
+
+        held: dict[int, Rows] = {}
+        for rows, counts in chain.from_iterable(ordered_map(read, batches, threads)):
+            if len(rows):
+                if before := held.get(rows.shape[1]):
+                    # An n-gram's rows can span batches.
+                    continues = bool((before[0][-1] == rows[0]).all())
+                    counts[0] += before[1][-1] * continues
+                    yield frequent(*(column[: len(column) - continues] for column in before))
+                held[rows.shape[1]] = rows, counts
+        yield from starmap(frequent, held.values())

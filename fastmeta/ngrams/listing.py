@@ -1,24 +1,27 @@
 """Reads n-grams back out of an index: the top of a ranking, or all of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ..corpus.blocks import tokenize_texts
-from ..corpus.vocabulary import Vocabulary
+from ..corpus.vocabulary import Vocabulary, pack_strings
 from ..kernels import row_groups
 from ..kernels.jit import Array
 from ..kernels.row_codes import END
 from ..support.errors import FastmetaError, require_at_least, require_choice
 from ..support.outputs import StrPath, new_file, protect_inputs
-from ..support.results import Row, open_output
+from ..support.results import Row, write_tsv_bytes
 from ..support.statistics import log_likelihood
 from ..support.tables import read_list
 from ..support.text_files import content_suffix
+from ..support.threads import ordered_map
 from .index import NgramIndex
+from .pages import Rows
 
 RANKINGS = ("count", "pmi", "log-likelihood")
 TOP_COLUMNS = ("ngram", "order", "count", "score")
+_ROUNDING = 0.001
 
 
 def as_index(index: NgramIndex | StrPath) -> NgramIndex:
@@ -27,15 +30,15 @@ def as_index(index: NgramIndex | StrPath) -> NgramIndex:
 
 class _Speller:
     def __init__(self, index: NgramIndex) -> None:
-        self.vocabulary = Vocabulary(fold=False)
-        self.ids = index.words.ids_in(self.vocabulary)
-        self._spellings = self.vocabulary.spellings(self.ids)
+        vocabulary = Vocabulary(fold=False)
+        self.words = vocabulary.words(index.words.ids_in(vocabulary))
+        self._spellings = pack_strings(self.words)
 
-    def lines(self, rows: Array, counts: Array) -> str:
-        return str(row_groups.spell_rows(rows, counts, *self._spellings, ord(" ")).data, "utf-8")
+    def lines(self, batch: Rows) -> Array:
+        return row_groups.spell_rows(*batch, *self._spellings, ord(" "))
 
-    def phrases(self, rows: Array, counts: Array) -> list[str]:
-        return [line.partition("\t")[0] for line in self.lines(rows, counts).split("\n")[:-1]]
+    def phrases(self, batch: Rows) -> list[str]:
+        return [line.partition("\t")[0] for line in str(self.lines(batch).data, "utf-8").split("\n")[:-1]]
 
 
 def _as_ranks(index: NgramIndex, phrases: list[str]) -> list[Array]:
@@ -55,6 +58,23 @@ def _scores(index: NgramIndex, by: str, rows: Array, counts: Array, word_counts:
     queries[:, : order - 1] = rows[:, :-1]
     contexts = index.trie.count(queries, np.full(len(rows), order - 1), None)
     return log_likelihood(counts, contexts, word_counts[rows[:, -1]] - counts, index.tokens - contexts)
+
+
+class _Leaders:
+    """The best rows, counts and scores so far, and the least count that could still be among the best `room`."""
+
+    def __init__(self, lengths: Sequence[int], room: int, least_count: int, most_for_each: float) -> None:
+        self.by_length = {length: [np.zeros((0, length), np.uint32), *np.zeros((2, 0), np.int64)] for length in lengths}
+        self._room, self._most_for_each, self._floor, self.least_count = room, most_for_each, -np.inf, least_count
+
+    def add(self, rows: Array, counts: Array, scores: Array) -> None:
+        columns = zip(self.by_length[rows.shape[1]], (rows, counts, scores), strict=True)
+        joined = [np.concatenate([old, new[scores >= self._floor]]) for old, new in columns]
+        chosen = np.argsort(-joined[2], kind="stable")[: self._room]
+        self.by_length[rows.shape[1]] = [column[chosen] for column in joined]
+        if len(kept := np.concatenate([top[2] for top in self.by_length.values()])) >= self._room:
+            self._floor = np.partition(kept, -self._room)[-self._room] - _ROUNDING
+            self.least_count = max(self.least_count, int(self._floor / self._most_for_each))
 
 
 def top_ngrams(
@@ -85,23 +105,20 @@ def top_ngrams(
         return []
     excluded = {tuple(ranks.tolist()) for ranks in _as_ranks(index, read_list(exclude, "idiom"))}
     speller, word_counts = _Speller(index), index.word_counts() if by != "count" else np.zeros(0)
-    is_word = np.array(
-        [any(map(str.isalpha, word)) for word in speller.vocabulary.words(speller.ids if words_only else [])]
-    )
+    is_word = np.array([any(map(str.isalpha, word)) for word in speller.words] if words_only else [])
+    lengths = [order] if order else range(shortest, index.order + 1)
+    # A G² is at most this many times the count.
+    most_for_each = {"count": 1, "pmi": np.inf, "log-likelihood": 2 * np.log(index.tokens) + 2}[by]
+    leaders = _Leaders(lengths, limit + len(excluded), min_count or (5 if by == "pmi" else 1), most_for_each)
+    for rows, counts in index.scan(lengths, start, lambda: leaders.least_count, threads):
+        if words_only:
+            rows, counts = (column[is_word[rows].all(1)] for column in (rows, counts))
+        leaders.add(rows, counts, _scores(index, by, rows, counts, word_counts))
     best: list[Row] = []
-    for length in [order] if order else range(shortest, index.order + 1):
-        top = np.zeros((0, length), np.uint32), np.zeros(0, np.int64), np.zeros(0, np.int64)
-        room = limit + len(excluded)
-        for rows, counts in index.scan(length, start, threads):
-            wanted = (counts >= (min_count or (5 if by == "pmi" else 1))) & (
-                is_word[rows].all(1) if words_only else True
-            )
-            found = rows[wanted], counts[wanted], _scores(index, by, rows[wanted], counts[wanted], word_counts)
-            better = found[2] > (top[2][-1] if len(top[2]) == room else -np.inf)
-            joined = [np.concatenate([old, new[better]]) for old, new in zip(top, found, strict=True)]
-            chosen = np.argsort(-joined[2], kind="stable")[:room]
-            top = joined[0][chosen], joined[1][chosen], joined[2][chosen]
-        for ranks, phrase, count, score in zip(top[0].tolist(), speller.phrases(*top[:2]), *top[1:], strict=True):
+    for length, (rows, counts, scores) in leaders.by_length.items():
+        for ranks, phrase, count, score in zip(
+            rows.tolist(), speller.phrases((rows, counts)), counts, scores, strict=True
+        ):
             if tuple(ranks) not in excluded:
                 best.append({"ngram": phrase, "order": length, "count": int(count), "score": round(score.item(), 3)})
     return sorted(best, key=lambda row: -row["score"])[:limit]
@@ -126,23 +143,17 @@ def export_ngrams(
     if output:
         protect_inputs(output, index.path.iterdir())
     speller = _Speller(index)
-
-    def batches() -> Iterator[tuple[Array, Array]]:
-        for length in [order] if order else range(1, index.order + 1):
-            for rows, counts in index.scan(length, None, threads):
-                yield rows[counts >= min_count], counts[counts >= min_count]
-
+    lengths = [order] if order else range(1, index.order + 1)
+    batches = (batch for length in lengths for batch in index.scan([length], None, lambda: min_count, threads))
     if form == "tsv":
-        with open_output(output) as file:
-            file.write("ngram\tcount\n")
-            file.writelines(speller.lines(*batch) for batch in batches())
+        write_tsv_bytes(("ngram", "count"), ordered_map(speller.lines, batches, threads), output)
         return
     if output is None:
         raise FastmetaError("a marisa trie needs a file: add -o FILE.marisa")
     import marisa_trie
 
     records = (
-        record for batch in batches() for record in zip(speller.phrases(*batch), zip(batch[1].tolist()), strict=True)
+        record for batch in batches for record in zip(speller.phrases(batch), zip(batch[1].tolist()), strict=True)
     )
     with new_file(output) as draft:
         draft.write_bytes(marisa_trie.RecordTrie("<Q", records).tobytes())

@@ -18,7 +18,7 @@ from ..kernels.relation_codes import RELATIONS
 from ..kernels.row_groups import spell_rows
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
-from ..support.results import Row, RowStream, choose_format, open_output, write_rows
+from ..support.results import Row, RowStream, choose_format, write_rows, write_tsv_bytes
 from ..support.tables import clean_cell, find_header, parse_number, read_columns
 from ..support.text_files import content_suffix, display_name, open_bytes
 from ..support.threads import ordered_map, slices
@@ -183,9 +183,7 @@ class RelationTable:
         parts = ordered_map(
             lambda part: spell_rows(rows[part], counts[part], *spellings, 9), slices(len(rows), 1 << 16), None
         )
-        with open_output(output) as file:
-            file.write("\t".join(COLUMNS) + "\n")
-            file.writelines(str(part.data, "utf-8") for part in parts)
+        write_tsv_bytes(COLUMNS, parts, output)
 
 
 def extract_relations(corpus: CorpusLike, *, parser: StrPath = "fast", threads: int | None = None) -> RelationTable:

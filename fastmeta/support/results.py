@@ -44,9 +44,14 @@ class RowStream(Iterator[Row]):
     def __next__(self) -> Row:
         return next(self._rows)
 
-    def started(self) -> "RowStream":
-        """With its first batch at hand, so that an early error comes before any output."""
-        return RowStream(chain(list(islice(self.batches, 1)), self.batches))
+
+def with_first_row(rows: Iterable[Row]) -> tuple[Iterable[str], Iterator[Row]]:
+    """The first row's columns, and all the rows. Taking it early also lets an error come before any output."""
+    stream = iter(rows)
+    remaining: Iterator[Any] = stream.batches if isinstance(stream, RowStream) else stream
+    first = list(islice(remaining, 1))
+    whole = chain(first, remaining)
+    return first[0] if first else (), RowStream(whole) if isinstance(stream, RowStream) else whole
 
 
 def _column_batches(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[list[list[Any]]]:
@@ -165,6 +170,18 @@ def open_output(output: StrPath | None, byte_order_mark: bool = False) -> Iterat
     encoding = "utf-8-sig" if byte_order_mark else "utf-8"
     with new_file(output) as draft, xopen(draft, "wt", threads=0, encoding=encoding, newline="") as file:
         yield file
+
+
+def write_tsv_bytes(columns: Sequence[str], parts: Iterable[Any], output: StrPath | None) -> None:
+    """`parts` are lines that a kernel has spelled, as arrays of UTF-8."""
+    with open_output(output) as file:
+        file.write(tsv_lines([column] for column in columns))
+        file.flush()
+        for part in parts:
+            if isinstance(file, io.TextIOWrapper):
+                file.buffer.write(part.data)
+            else:  # A notebook's standard output takes only text.
+                file.write(str(part.data, "utf-8"))
 
 
 def choose_format(output: StrPath | None, form: str | None, default: str = "tsv") -> str:

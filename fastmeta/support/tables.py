@@ -16,7 +16,9 @@ from .outputs import StrPath
 from .results import FORMULA_STARTS
 from .text_files import content_suffix, display_name, not_utf8, open_bytes, read_lines
 
-_JSON_LINES = (".jsonl", ".ndjson")
+
+def is_json_lines(path: StrPath) -> bool:
+    return content_suffix(path) in (".jsonl", ".ndjson")
 
 
 def _refuse(problem: str) -> None:
@@ -63,6 +65,10 @@ def clean_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
+def clean_cells(cells: list[str]) -> list[str]:
+    return [clean_cell(cell) if cell[:1] == "'" else cell for cell in map(str.strip, cells)]
+
+
 def _wanted(required: Sequence[str]) -> str:
     return f"the column{'s' * (len(required) > 1)} {', '.join(required)}"
 
@@ -80,14 +86,14 @@ def _json_rows(path: StrPath, required: Sequence[str]) -> Iterator[tuple[int, di
 
 def read_table(path: StrPath, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
     """Rows of a TSV, CSV or JSONL file, each with its place for error messages."""
-    if content_suffix(path) in _JSON_LINES:
+    if is_json_lines(path):
         return ((f"{display_name(path)}, line {number}", row) for number, row in _json_rows(path, required))
     return rows_of(read_columns(path, required))
 
 
 def read_columns(path: StrPath, required: Sequence[str]) -> Iterator[Cells]:
     """Like `read_table`, in blocks, for large tables. The cells are as written: see `clean_cell`."""
-    if content_suffix(path) not in _JSON_LINES:
+    if not is_json_lines(path):
         return read_cells(path, set(required).issubset, _wanted(required))
     rows = _json_rows(path, required)
     return (cells_of_rows(display_name(path), required, batch) for batch in iter(lambda: [*islice(rows, 1 << 16)], []))
@@ -113,7 +119,7 @@ def read_list(source: StrPath | Iterable[str], column: str) -> list[str]:
         return [entry.strip() for entry in source if entry.strip()]
     lines = list(read_lines(source))
     header = find_header(lines[:TITLE_LINES], lambda names: column in names)
-    if content_suffix(source) in _JSON_LINES:
+    if is_json_lines(source):
         entries = [row[column] for _, row in read_table(source, [column])]
     elif header and (header[0] == 0 or len(header[2]) > 1):
         blocks = iter([numbered("".join(lines).encode(), 1)])

@@ -113,6 +113,13 @@ def test_top_and_marisa_export(tmp_path):
     } == expected
 
 
+@pytest.mark.parametrize("by", ["count", "pmi", "log-likelihood"])
+def test_a_short_ranking_is_the_start_of_the_whole_one(by, tmp_path):
+    index = count_ngrams(LINES, tmp_path / "index", order=3)
+    whole = top_ngrams(index, by=by, limit=10**6)
+    assert len(whole) > 100 and all(top_ngrams(index, by=by, limit=limit) == whole[:limit] for limit in (1, 7, 90))
+
+
 def test_damage_is_an_error_and_never_a_wrong_count(tmp_path):
     folder, chance = count_ngrams(LINES, tmp_path / "index", order=2).path, random.Random(0)
     expected = oracles.ngrams(SENTENCES, 2)
