@@ -68,6 +68,12 @@ class Judge:
     def _transfer(self) -> Transfer:
         return Transfer(self.model)
 
+    @cached_property
+    def _least_ownership(self) -> Array:
+        """Wars also end and continue. The plainer a predicate, the more it must be the source's alone."""
+        vividness = self.model.vividness
+        return _LEAST_OWNERSHIP + 0.3 * (0.3 - vividness).clip(0) + 0.8 * (-0.3 - vividness).clip(0)
+
     def _ownership(self, domain: Domain, members: Array, is_required: bool) -> Array:
         """A domain owns its nouns' predicates, and the verbs and adjectives that it lists."""
         model, listed = self.model, set(domain.words if len(domain.words) > 1 else ())
@@ -77,7 +83,11 @@ class Judge:
             model.require_noun(domain.words[0])
         for noun in nouns:
             by_noun = self._transfer.ownership(noun)
-            owned = np.maximum(owned, by_noun * (by_noun >= _LEAST_OWNERSHIP))
+            is_own = by_noun >= self._least_ownership
+            # The verb "spark" seems plain, but belongs to fire as "a spark of" does.
+            images = {model.predicates[at].partition(" ")[0] for at in np.flatnonzero(is_own & (model.relations == NMOD))}
+            is_own |= (by_noun >= _LEAST_OWNERSHIP) & [predicate in images for predicate in model.predicates]
+            owned = np.maximum(owned, by_noun * is_own)
             members |= model.vectors @ model.vectors[noun] > 0.7
         return owned
 

@@ -47,6 +47,15 @@ def test_sources_targets_and_domains_narrow_and_name():
         mappings(source="firre")
 
 
+def test_a_source_lends_only_what_is_its_own():
+    def found(source, *texts):
+        return [row["predicate"] for row in find_metaphors(texts, source=source)]
+
+    assert found("war", "They wage a struggle.", "They must end the discussion.", "We continue our efforts.") == ["wage"]
+    assert found("building", "They build trust.", "That is the main goal.", "It is public opinion.") == ["build"]
+    assert found("fire", "The remark sparked outrage.") == ["spark"]
+
+
 def test_score_and_find_share_one_scorer():
     found = list(find_metaphors(TEXT))
     assert len(found) > 8 and [row["score"] for row in fastmeta.score_pairs(found)] == [row["score"] for row in found]
