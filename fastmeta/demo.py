@@ -10,7 +10,8 @@ from .metaphors.finding import find_metaphors
 from .metaphors.learning import learn_metaphors
 from .report.writing import write_report
 from .support.outputs import StrPath, work_folder
-from .support.results import Row, write_rows
+from .support.results import write_rows
+from .support.rows import Row
 
 TEXT, RELATIONS = FOLDER / "demo" / "speeches.txt", FOLDER / "demo" / "relations.tsv.xz"
 REPORT = "demo_report.html"

@@ -6,7 +6,8 @@ import numpy as np
 
 from fastmeta.corpus.blocks import Block
 from fastmeta.corpus.reader import Corpus
-from fastmeta.idioms.language import Words, load_language
+from fastmeta.idioms.language import load_language
+from fastmeta.idioms.words import Words
 from fastmeta.kernels.jit import Array
 from fastmeta.ngrams.counting import count_ngram_ids
 from fastmeta.ngrams.streaming import apply_view

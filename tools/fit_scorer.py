@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
+from fastmeta.graph.matrices import sigmoid
 from fastmeta.kernels.jit import Array
-from fastmeta.metaphors.model import load_model, sigmoid
+from fastmeta.metaphors.model import load_model
 from fastmeta.metaphors.scoring import PAIR_COLUMNS, SIGNALS, WEIGHTS, Scorer
 from fastmeta.support.statistics import precision_recall_f
 from fastmeta.support.tables import read_table

@@ -12,10 +12,11 @@ from scipy.optimize import minimize
 from fastmeta.corpus.reader import Corpus
 from fastmeta.idioms import ranker
 from fastmeta.idioms.evidence import Answers, Questions
-from fastmeta.idioms.gold import read_gold
-from fastmeta.idioms.language import Language, Words, load_language
+from fastmeta.idioms.language import Language, load_language
 from fastmeta.idioms.lexicon import Lexicon
+from fastmeta.idioms.snippet_files import read_gold
 from fastmeta.idioms.snippets import SnippetCutter, Snippets, masks_of
+from fastmeta.idioms.words import Words
 from fastmeta.kernels import spans as kernels
 from fastmeta.kernels import word_kinds
 from fastmeta.kernels.chooser import Lesson, Network, new_choice, new_network, quantized

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 import warnings
 
@@ -62,6 +63,8 @@ def main() -> None:
     # Importing Numba makes many objects and no garbage, and the kernels' threads replace those of BLAS.
     gc.set_threshold(200_000, 20, 100)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A batch system ends a job with SIGTERM, which should clean up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = run()
     gc.freeze()
     sys.exit(status)

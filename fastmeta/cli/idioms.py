@@ -6,6 +6,7 @@ import click
 
 import fastmeta as api
 
+from ..support.choices import IDIOM_METHODS
 from .options import (
     PATH,
     POSITIVE,
@@ -31,12 +32,15 @@ count_options = together(
     click.option("--lexicon", type=PATH, help="Known idioms, one a line."),
 )
 method_options = together(
-    click.option("--method", type=click.Choice(["ranker", "paper"]), default="ranker", help="How spans are chosen."),
+    click.option("--method", type=click.Choice(IDIOM_METHODS), default="ranker", help="How spans are chosen."),
     click.option("--quotes-delim", is_flag=True, help="With paper: stop at a phrase that is often quoted."),
     click.option("--quotes-ident", is_flag=True, help="With paper: keep only phrases that occur in quotes."),
 )
 optional_corpus = corpus_options(click.option("--corpus", multiple=True, type=PATH, help="Text to take counts from."))
-required_lexicon = click.option("--lexicon", required=True, type=PATH, help="The idioms, one a line.")
+required_lexicon = together(
+    click.option("--lexicon", required=True, type=PATH, help="The idioms, one a line."),
+    click.option("--any-article", is_flag=True, help="Let any article stand for an entry's, as `mine` does."),
+)
 
 
 @click.group(epilog=example("idioms mine corpus/ -o idioms.csv"))

@@ -6,6 +6,7 @@ import click
 
 import fastmeta as api
 
+from ..support.choices import METAPHOR_METHODS
 from .options import (
     PATH,
     POSITIVE,
@@ -24,7 +25,7 @@ from .options import (
     watch_options,
 )
 
-METHOD = click.Choice(["transfer", "paper", "agg", "wordnet"])
+METHOD = click.Choice(METAPHOR_METHODS)
 model_option = click.option("--model", type=PATH, help="A model from `learn`.  [default: the ready English one]")
 method_option = click.option(
     "--method", type=METHOD, default="transfer", help="paper is Shutova & Sun's; agg and wordnet are its baselines."

@@ -8,6 +8,7 @@ import click
 
 import fastmeta as api
 
+from ..support.choices import RANKINGS
 from .options import (
     PATH,
     POSITIVE,
@@ -93,7 +94,7 @@ def lookup(index: str, phrases: tuple[str, ...], results: Results, threads: int 
 @index_argument
 @click.option("--order", type=POSITIVE, help="Only n-grams of this length.")
 @click.option("--prefix", help="Only n-grams that start with these words.")
-@click.option("--by", type=click.Choice(["count", "pmi", "log-likelihood"]), default="count", help="The ranking.")
+@click.option("--by", type=click.Choice(RANKINGS), default="count", help="The ranking.")
 @click.option("-n", "--limit", type=POSITIVE, default=50, help="How many to list.")
 @click.option("--min-count", type=POSITIVE, help="[default: 5 for PMI, else 1]")
 @click.option("--exclude", type=PATH, help="A lexicon whose entries are left out.")

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..support.choices import FORMATS, INPUT_FORMATS
+
 if TYPE_CHECKING:
     from ..corpus.reader import Corpus
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 POSITIVE, SHARE, PATH = click.IntRange(min=1), click.FloatRange(0, 1), click.Path()
-INPUT_FORMATS = ("text", "jsonl", "parquet", "wet", "table", "conllu", "vertical", "leipzig", "docx")
 _READING = (
     "encoding", "text_field", "paragraphs", "input_format", "skip_bad", "tokenized", "metadata", "fields", "tmp",
     "scheduler",
@@ -47,8 +48,8 @@ def corpus_options(source: Decorator | None = None, metadata: bool = False, shar
         def with_corpus(corpus: Sequence[str], **options: Any) -> None:
             from pathlib import Path
 
-            from ..corpus.jobs import resumable
             from ..corpus.reader import Corpus
+            from ..corpus.running import resumable
 
             reading = {name: options.pop(name) for name in _READING if name in options}
             if not corpus:
@@ -87,26 +88,19 @@ class Results:
 
     def write(self, rows: Iterable[dict[str, Any]], columns: Sequence[str] | None = None) -> None:
         """Without `columns`, the first row's are used."""
-        from ..support.results import with_first_row, write_rows
+        from ..support.results import write_rows
+        from ..support.rows import with_first_row
 
         first, whole = with_first_row(rows)
         write_rows(whole, columns or list(first), self.output, self.form)
 
 
 def _input_paths(corpus: "Corpus | None") -> list[Any]:
-    from pathlib import Path
+    from ..support.outputs import files_named_by
 
-    given = click.get_current_context().params
-    values = [
-        value
-        for name in _INPUTS
-        for value in (given[name] if isinstance(given.get(name), tuple) else [given.get(name)])
-    ]
-    paths = [Path(value) for value in values if isinstance(value, str)]
-    return [
-        *(corpus.files if corpus else ()),
-        *(file for path in paths for file in (path.iterdir() if path.is_dir() else [path])),
-    ]
+    given = [click.get_current_context().params.get(name) for name in _INPUTS]
+    options = (value for each in given for value in (each if isinstance(each, tuple) else [each]))
+    return [*(corpus.files if corpus else ()), *files_named_by(*options)]
 
 
 def result_options(default: str = "tsv") -> Decorator:
@@ -124,7 +118,7 @@ def result_options(default: str = "tsv") -> Decorator:
 
         return with_results
 
-    formats = click.Choice(["table", "tsv", "csv", "jsonl", "json", "parquet"])
+    formats = click.Choice(FORMATS)
     return together(
         click.option("-o", "--output", type=PATH, help="Write here; the suffix picks the format."),
         click.option("--format", "form", type=formats, help="CSV is the form for spreadsheets."),

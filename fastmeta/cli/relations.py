@@ -32,7 +32,7 @@ def relations() -> None:
 @result_options()
 def extract(results: Results, min_count: int, **options: Any) -> None:
     """Count (noun, relation, predicate) in raw text or CoNLL-U."""
-    api.extract_relations(**options).write(results.output, results.form, min_count)
+    api.extract_relations(**options).write(results.output, results.form, min_count, options["threads"])
 
 
 @relations.command(epilog=example("relations train treebank.conllu --lang pl -o extractor"))

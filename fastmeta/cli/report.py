@@ -17,6 +17,7 @@ from .options import PATH, corpus_options, example, long_running, note, parser_o
 @click.option("--title", help="The page's heading.  [default: the first file's name]")
 @language_options
 @click.option("--lexicon", type=PATH, help="Known idioms, to show beside the mined ones.")
+@click.option("--findings", type=PATH, help="A corrected table from `metaphors find`, to show instead.")
 @model_option
 @focus_options
 @parser_option

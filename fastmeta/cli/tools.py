@@ -7,9 +7,8 @@ import click
 
 import fastmeta as api
 
+from ..support.choices import KERNELS
 from .options import PATH, Results, example, long_running, note, result_options
-
-KERNELS = ("tokenize", "ngrams", "phrases", "relations", "jsd", "factorize")
 
 
 @click.command(epilog=example("demo", "demo -o results"))

@@ -7,15 +7,15 @@ import numpy as np
 
 from ..kernels import tokenize
 from ..kernels.jit import Array
+from ..support.buffers import thread_buffer
 from ..support.errors import FastmetaError
-from ..support.threads import scratch
 from .chunks import Bundle, Chunk
 from .folding import character_classes
 from .metadata import FileMetadata
 from .vocabulary import BOUNDARY, Vocabulary
 
 LINE_BREAKS = {"auto": tokenize.UNLESS_WRAPPED, "line": tokenize.ALWAYS, "blank-line": tokenize.NEVER}
-DOCUMENT_PARAGRAPHS = 200
+DOCUMENT_PARAGRAPHS, DOCUMENTS_A_FILE = 200, 1 << 40
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Block:
     def documents(self, offsets: Array) -> Array:
         """Numbers for the documents at these byte offsets: records, or windows of a file's paragraphs."""
         if self.chunk.records and not self.chunk.has_sentence_records:
-            return (self.file_number << 40) + self.chunk.records.lines[self.chunk.record_of(offsets)]
+            return self.file_number * DOCUMENTS_A_FILE + self.chunk.records.lines[self.chunk.record_of(offsets)]
         breaks = self.starts[self.first + np.flatnonzero(self.own_ids == BOUNDARY)]
         files: int | Array = self.file_number
         paragraphs = self.paragraphs_before + np.searchsorted(breaks, offsets)
@@ -51,13 +51,15 @@ class Block:
             texts = self.chunk.record_of(offsets)
             files = self.chunk.numbers[texts]
             paragraphs -= np.searchsorted(breaks, self.chunk.record_starts[texts])
-        return (files << 40) + paragraphs // DOCUMENT_PARAGRAPHS
+        return files * DOCUMENTS_A_FILE + paragraphs // DOCUMENT_PARAGRAPHS
 
 
 def tokenize_chunk(chunk: Chunk, vocabulary: Vocabulary, paragraphs: str = "auto", keep: bool = False) -> Block:
     """Unless `keep`, the block lives in this thread's buffers, until it tokenises the next one."""
     room = len(chunk.text) + 2
-    starts, ends = (np.empty(room, np.int32) if keep else scratch(name, room, np.int32) for name in ("starts", "ends"))
+    starts, ends = (
+        np.empty(room, np.int32) if keep else thread_buffer(name, room, np.int32) for name in ("starts", "ends")
+    )
     starts[0] = ends[0] = 0
     if vocabulary.fold:
         count = tokenize.find_tokens(chunk.text, character_classes(), LINE_BREAKS[paragraphs], starts[1:], ends[1:])
@@ -67,7 +69,7 @@ def tokenize_chunk(chunk: Chunk, vocabulary: Vocabulary, paragraphs: str = "auto
         count += 1
         starts[count] = ends[count] = ends[count - 1]
     starts, ends = starts[: count + 1], ends[: count + 1]
-    ids = vocabulary.encode(chunk.text, starts, ends, None if keep else scratch("ids", count + 1, np.uint32))
+    ids = vocabulary.encode(chunk.text, starts, ends, None if keep else thread_buffer("ids", count + 1, np.uint32))
     first, last = 1 + np.searchsorted(starts[1:], np.array(chunk.own, np.int32))
     return Block(chunk, ids, starts, ends, int(first), int(last))
 

@@ -36,4 +36,6 @@ def fold_word(word: str) -> str:
     plain = word.translate(_replacements())
     compatible = normalize("NFKC", normalize("NFKC", plain).casefold())
     # Some compatibility forms would be several tokens: ½ is 1⁄2.
-    return compatible if compatible.isalnum() or len(compatible) == 1 else normalize("NFC", plain.casefold())
+    folded = compatible if compatible.isalnum() or len(compatible) == 1 else normalize("NFC", plain.casefold())
+    # Normalising can bring out more to fold, such as the apostrophe in ŉ. Saved words are folded again when read.
+    return folded if folded == word else fold_word(folded)

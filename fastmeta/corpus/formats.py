@@ -127,7 +127,7 @@ def _parquet(source: Source) -> Iterator[Chunk]:
 
     number = 0
     try:
-        file = parquet.ParquetFile(source.seekable(), buffer_size=CHUNK_BYTES, page_checksum_verification=True)
+        file = parquet.ParquetFile(source.as_seekable_file(), buffer_size=CHUNK_BYTES, page_checksum_verification=True)
         key = source.text_key(file.schema_arrow.names)
         if key is None:
             raise FastmetaError(f"{source.name}: needs {source.wanted_field}")
@@ -180,7 +180,7 @@ def _leipzig(source: Source) -> Iterator[Chunk]:
 def _docx(source: Source) -> Iterator[Record]:
     docx = require_extra("docx", "docx", "Reading .docx files")
     try:
-        body = docx.Document(source.seekable()).element.body
+        body = docx.Document(source.as_seekable_file()).element.body
     except Exception as error:  # The zip and XML layers each have their own.
         raise UnreadableError(f"{source.name}: not a whole .docx file") from error
     # Word saves a text box twice, the second time as a fallback, and inside a paragraph that it would split.

@@ -12,9 +12,10 @@ from ..support.errors import FastmetaError
 from ..support.recipes import Recipe
 from .blocks import Block
 from .folding import character_classes
-from .jobs import Job, run_job
+from .jobs import Job
 from .places import describe, field_column
 from .reader import Corpus
+from .running import run_job
 from .shards import Part
 from .vocabulary import Vocabulary
 

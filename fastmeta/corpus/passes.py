@@ -12,7 +12,7 @@ from ..support.threads import ordered_map
 from .blocks import Block, tokenize_chunk
 from .chunks import Bundle, Chunk
 from .formats import SUFFIXES
-from .vocabulary import Vocabulary
+from .vocabulary import BOUNDARY, Vocabulary
 
 if TYPE_CHECKING:
     from .reader import Corpus
@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 BUNDLE_BYTES = 1 << 20
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """A file's number, and the chunks and paragraphs of it that have been read."""
 
     file: int = 0
@@ -54,20 +54,20 @@ def may_follow(corpus: "Corpus", file: int) -> bool:
 
 @dataclass
 class Pass:
-    """`place` is where the last `map` ended, and `tokens` is how many it saw."""
+    """`position` is where the last `map` ended, and `tokens` is how many it saw."""
 
     corpus: "Corpus"
     vocabulary: Vocabulary
     threads: int | None
     progress: Stage
-    place: Place
+    position: Position
     tokens: int = 0
 
     def __post_init__(self) -> None:
         self._chunks: Generator[Chunk, None, None] | None = None
 
     def _steps(self, is_enough: Callable[[int, int], bool]) -> Iterator[_Step]:
-        file, done, paragraphs = *self.place[:2], _known(self.place.paragraphs)
+        file, done, paragraphs = *self.position[:2], _known(self.position.paragraphs)
         small, size = dict[int, Chunk](), 0
         while file < max(len(self.corpus.inputs), 1):
             self._chunks = self._chunks or self.corpus.chunks(file, done, self.progress)
@@ -86,13 +86,13 @@ class Pass:
                 done, paragraphs = done + 1, step.through
             if not small and is_enough(file, done):
                 break
-        self.place = Place(file, done, paragraphs.result())
+        self.position = Position(file, done, paragraphs.result())
 
     def _block(self, step: _Step) -> Block:
         paragraphs = 0
         try:
             block = tokenize_chunk(step.chunk, self.vocabulary, self.corpus.paragraphs)
-            breaks = int(np.count_nonzero(block.own_ids == 0))
+            breaks = int(np.count_nonzero(block.own_ids == BOUNDARY))
             block.file_number, block.metadata = step.file, self.corpus.metadata
             block.paragraphs_before = step.before.result()
             paragraphs = block.paragraphs_before + breaks

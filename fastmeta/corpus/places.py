@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..kernels.jit import Array
-from ..support.results import Columns
+from ..support.rows import Columns
 from .blocks import Block
 from .metadata import field_value
 
@@ -21,6 +21,11 @@ def field_column(field: str, taken: Collection[str]) -> str:
 def field_in(row: Mapping[str, Any], field: str) -> str:
     """Its value in a row of results."""
     return field_value(row, renamed if (renamed := field_column(field, [field])) in row else field)
+
+
+def has_field(row: Mapping[str, Any], field: str) -> bool:
+    """Whether a row of results has a column for it, filled or not."""
+    return bool(field_in(dict.fromkeys(row, "2000"), field))  # A value that is also a date with a year.
 
 
 def describe(block: Block, offsets: Array, fields: Sequence[str]) -> dict[str, list[str]]:

@@ -5,7 +5,7 @@ import copy
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,16 +14,16 @@ import orjson
 
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath, work_folder
+from ..support.rows import listed
 from ..support.stages import Stage, stage
 from ..support.text_files import UnreadableError, display_name, is_undecodable
 from ..support.workspace import Workspace
 from .blocks import LINE_BREAKS, Block
 from .chunks import Chunk, Record, batch_records
 from .formats import READERS, SUFFIXES, Source, format_of
-from .input_files import InputFile, Streams
-from .inputs import list_files, paths_or_texts
+from .inputs import InputFile, Streams, list_files, paths_or_texts
 from .metadata import STANDARD_FIELDS, FileMetadata
-from .passes import Pass, Place
+from .passes import Pass, Position
 from .vocabulary import Vocabulary
 
 Result = TypeVar("Result")
@@ -80,7 +80,7 @@ class Corpus:
         self.text_field, self.paragraphs, self.input_format = text_field, paragraphs, input_format
         self.tokenized, self.skip_bad = tokenized, skip_bad
         self.metadata = FileMetadata(metadata) if metadata else None
-        self.wanted_fields = [fields] if isinstance(fields, str) else list(fields)
+        self.wanted_fields = listed(fields)
         paths, self.texts = paths_or_texts(source)
         files = [file for file in list_files(paths) if not (metadata and file.exists() and file.samefile(metadata))]
         self.inputs = list(map(InputFile, files))
@@ -149,7 +149,7 @@ class Corpus:
         return {
             "inputs": [{"name": display_name(file.path.name), "bytes": file.size} for file in self.inputs],
             "reading": self.options,
-            "skipped": {"count": self.skipped_count, "first": self.skipped},
+            "skipped": asdict(self.problems),
         }
 
     def _source(self, file: InputFile, streams: Streams, on_bad: Callable[[str], None]) -> Source:
@@ -166,6 +166,8 @@ class Corpus:
             text = fields.pop(self.text_field or "text", None)
             if isinstance(text, str) and (text.isascii() or not is_undecodable(text)):
                 yield Record(number, text.encode(), fields)
+            elif isinstance(text, list):
+                raise FastmetaError(f"text {number}: is a list; join its tokens, and use Corpus(..., tokenized=True)")
             else:
                 self._on_bad(f"text {number}: not a string of valid Unicode, or a dict with one")
 
@@ -210,7 +212,7 @@ class Corpus:
     ) -> Iterator[Result]:
         """Call the function on each block, on threads, and yield its results in the corpus's order."""
         with self.reading(task) as progress:
-            whole = Pass(self, vocabulary, threads, progress, Place())
+            whole = Pass(self, vocabulary, threads, progress, Position())
             yield from whole.map(function)
         self.require_text(whole.tokens)
 

@@ -4,7 +4,7 @@ import io
 import uuid
 import zipfile
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -75,20 +75,8 @@ def new_shard(path: Path, words: WordColumns) -> Iterator[ShardWriter]:
 
 
 class Shard:
-    """Holds its file open, as a worker that was given up for dead may yet replace it."""
-
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive, self.facts = archive, _read_part(archive, "facts")
-
-    @classmethod
-    def open(cls, path: Path, verify: bool = True) -> "Shard | None":
-        """None if it is missing or damaged. Without `verify`, only its facts are checked."""
-        try:
-            shard = cls(archive := zipfile.ZipFile(path))
-            is_whole = archive.namelist() == [*map(str, range(shard.facts["parts"])), "words", "facts"]
-            return shard if is_whole and not (verify and archive.testzip()) else None
-        except Exception:  # zipfile has no one error for a damaged file.
-            return None
 
     def parts(self, words: WordColumns) -> Iterator[Part]:
         """With the ids of this run's vocabulary."""
@@ -98,3 +86,19 @@ class Shard:
         for number in range(self.facts["parts"]):
             part = _read_part(self._archive, str(number))
             yield part | {name: ids[part[name]].astype(part[name].dtype) for name in part.keys() & words.names}
+
+
+@contextmanager
+def open_shard(path: Path, verify: bool) -> Iterator[Shard | None]:
+    """None if it is missing or damaged. Without `verify`, only its facts are checked.
+
+    The file is held open, as a worker that was given up for dead may yet replace it.
+    """
+    with ExitStack() as stack:
+        try:
+            shard = Shard(archive := stack.enter_context(zipfile.ZipFile(path)))
+            is_whole = archive.namelist() == [*map(str, range(shard.facts["parts"])), "words", "facts"]
+            is_whole = is_whole and not (verify and archive.testzip())
+        except Exception:  # zipfile has no one error for a damaged file.
+            is_whole = False
+        yield shard if is_whole else None

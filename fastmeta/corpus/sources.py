@@ -33,7 +33,8 @@ class Source:
     def on_undecodable(self, line: int) -> None:
         self.on_bad(f"{self.name}, line {line}: {chunks.undecodable(self.encoding)}")
 
-    def seekable(self) -> BinaryIO:
+    def as_seekable_file(self) -> BinaryIO:
+        """A pipe or an archive is read into memory."""
         plain = self.raw.seekable() and self.stream is self.raw
         return self.raw if plain else io.BytesIO(self.stream.read())
 

@@ -7,9 +7,10 @@ from scipy import sparse
 
 from ..kernels import jsd, selection
 from ..kernels.jit import Array
+from ..support.buffers import thread_buffer
 from ..support.errors import FastmetaError
 from ..support.stages import tracked
-from ..support.threads import ordered_map, scratch, slices
+from ..support.threads import ordered_map, slices
 
 _ROWS_AT_ONCE = 32
 
@@ -18,9 +19,10 @@ def checked_matrix(matrix: Any, name: str) -> Any:
     """A two-dimensional array, or a CSR copy with no duplicates or zeros, of finite numbers that are not negative."""
     if not sparse.issparse(matrix):
         try:
-            matrix = np.asarray(matrix)
+            # A DataFrame of nullable numbers would give objects.
+            matrix = matrix.to_numpy(float, na_value=np.nan) if hasattr(matrix, "itertuples") else np.asarray(matrix)
         except ValueError:
-            raise FastmetaError(f"{name} must have rows of equal length") from None
+            raise FastmetaError(f"{name} must have rows of numbers, of equal length") from None
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf" or 0 in matrix.shape:
         raise FastmetaError(f"{name} must be a two-dimensional matrix of real numbers, and not empty")
     values = matrix
@@ -57,7 +59,7 @@ def _table(counts: Any) -> jsd.Table:
 
 
 def _fill(table: jsd.Table, rows: slice, later_only: bool, out: Array) -> None:
-    overlaps = scratch("overlaps", len(out) * len(table.tiles) * jsd.TILE, np.float64)
+    overlaps = thread_buffer("overlaps", len(out) * len(table.tiles) * jsd.TILE, np.float64)
     jsd.divergence_rows(table, rows.start, later_only, overlaps, out)
 
 
@@ -97,7 +99,7 @@ def jsd_neighbors(counts: Any, k: int, *, threads: int | None = None) -> tuple[A
     indices, divergences = np.empty((size, k), np.int64), np.empty((size, k), np.float32)
 
     def fill(rows: slice) -> None:
-        block = scratch("divergences", (rows.stop - rows.start) * size, np.float32).reshape(-1, size)
+        block = thread_buffer("divergences", (rows.stop - rows.start) * size, np.float32).reshape(-1, size)
         _fill(table, rows, False, block)
         indices[rows], divergences[rows] = smallest(block, k, rows.start)
 

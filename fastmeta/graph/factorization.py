@@ -9,9 +9,10 @@ from scipy import sparse
 
 from ..kernels import factorize as kernels
 from ..kernels.jit import Array
+from ..support.buffers import thread_buffer
 from ..support.errors import FastmetaError, require_at_least
 from ..support.stages import stage
-from ..support.threads import Crew, crew, scratch, single_threaded_blas, slices
+from ..support.threads import Crew, crew, single_threaded_blas, slices
 from .divergence import checked_matrix
 
 TOLERANCE = 2e-5
@@ -141,7 +142,9 @@ class _DenseFit:
 
     def _divide(self, tile: tuple[slice, slice]) -> None:
         top, left = (self._factor[band] for band in tile)
-        fitted = np.matmul(top, left.T, out=scratch("tile", len(top) * len(left), np.float32).reshape(len(top), -1))
+        fitted = np.matmul(
+            top, left.T, out=thread_buffer("tile", len(top) * len(left), np.float32).reshape(len(top), -1)
+        )
         kernels.divide_tile(self._weights, tile[0].start, tile[1].start, fitted, self._ratios)
 
     def _gain(self, band: slice) -> Array:

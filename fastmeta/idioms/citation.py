@@ -8,8 +8,8 @@ import numpy as np
 from ..kernels import tagger
 from ..kernels import word_kinds as kinds_
 from ..kernels.jit import Array
-from .language import Words
 from .lexicon import PHRASE, POSSESSOR
+from .words import Words
 
 _CONJUGATED = (tagger.VERB_PRESENT, tagger.VERB_PAST, tagger.VERB_BASE, tagger.VERB_ING, tagger.VERB_PARTICIPLE)
 

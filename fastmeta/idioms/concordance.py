@@ -7,17 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..corpus.blocks import Block, split_words
-from ..corpus.jobs import run_job
 from ..corpus.places import located
 from ..corpus.reader import CorpusLike, as_corpus
+from ..corpus.running import run_job
+from ..corpus.vocabulary import BOUNDARY
 from ..kernels.jit import Array
 from ..support.errors import FastmetaError, require_at_least
 from ..support.outputs import StrPath
-from ..support.results import Columns, Row, RowStream
+from ..support.rows import Columns, Row, RowStream
 from ..support.sampling import sample_in_order
-from .language import Words, load_language
+from .language import load_language
 from .lexicon import ANY_WORDS, ONE_WORD, SLOTS, Lexicon
 from .matching import Matcher, MatchingJob
+from .words import Words
 
 COLUMNS = ("left", "match", "right")
 _LONGEST_PATTERN, _WIDEST = 30, 100
@@ -26,7 +28,7 @@ _LONGEST_PATTERN, _WIDEST = 30, 100
 def _context(block: Block, edges: Array, width: int, step: int) -> Array:
     """The farthest token within `width` of each edge, in the same paragraph."""
     tokens = (edges[:, None] + step * np.arange(1, width + 1)).clip(0, len(block.ids) - 1)
-    return edges + step * np.logical_and.accumulate(block.ids[tokens] != 0, 1).sum(1)
+    return edges + step * np.logical_and.accumulate(block.ids[tokens] != BOUNDARY, 1).sum(1)
 
 
 @dataclass

@@ -1,32 +1,31 @@
-"""Delimits the idiom in each snippet, by either method, and scores that against gold answers."""
+"""Delimits the idiom in each snippet, by either method."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
 
 import numpy as np
 
-from ..corpus.jobs import resumable
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
+from ..corpus.running import for_many_passes
 from ..kernels.jit import Array
 from ..kernels.spans import SIDE
 from ..ngrams.index import NgramIndex
 from ..ngrams.phrase_counts import IndexCounter, PhraseCounter
 from ..ngrams.streaming import StreamCounter
+from ..support.choices import IDIOM_METHODS
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath
-from ..support.results import Row
-from ..support.statistics import f_interval, precision_recall_f
+from ..support.rows import Row
 from ..support.threads import map_slices, slices
-from .gold import read_gold, read_snippets
-from .language import Words, load_language
+from .language import load_language
 from .lexicon import Lexicon
 from .paper import PaperMethod
 from .ranker import Ranker
+from .snippet_files import given_snippets, read_snippets
 from .snippets import SnippetCutter, Snippets, cells
+from .words import Words
 
-METHODS = ("ranker", "paper")
 _TEXTS_AT_ONCE = 1 << 13
 
 
@@ -41,7 +40,7 @@ def phrase_counter(
             raise FastmetaError(f"{index}: idioms need an index of order 2 or more, without --lemmas or --tokenized")
         yield IndexCounter(saved, words.vocabulary, threads)
     elif corpus:
-        with resumable(corpus, "idioms", tmp) as kept, kept.rereadable(tmp) as source:
+        with for_many_passes(corpus, tmp) as source:
             yield StreamCounter(source, words.vocabulary, threads, words)
     else:
         yield None
@@ -51,7 +50,7 @@ def choose_method(
     method: str, words: Words, counter: PhraseCounter | None, lexicon: Lexicon | None, quotes: tuple[bool, bool],
     threads: int | None,
 ) -> PaperMethod | Ranker:  # fmt: skip
-    require_choice("method", method, METHODS)
+    require_choice("method", method, IDIOM_METHODS)
     if method == "paper":
         if counter is None:
             raise FastmetaError("--method paper needs counts: give --corpus or --index")
@@ -66,7 +65,7 @@ def choose_method(
     )
 
 
-class _Texts:
+class CutTexts:
     """Texts cut into snippets, with the way back from masks to character spans."""
 
     def __init__(self, texts: Sequence[str], words: Words, tagged: bool, threads: int | None) -> None:
@@ -121,10 +120,11 @@ def delimit_idioms(
     words = Words(load_language(lang, markers))
     if method == "paper" and lexicon:
         raise FastmetaError("--method paper uses no lexicon")
-    is_file = isinstance(snippets, str | os.PathLike)
-    records = list(read_snippets(snippets, encoding)) if is_file else [{"text": text} for text in snippets]  # type: ignore[arg-type,union-attr]
+    records = list(
+        read_snippets(snippets, encoding) if isinstance(snippets, str | os.PathLike) else given_snippets(snippets)
+    )
     with phrase_counter(words, None if corpus is None else as_corpus(corpus), index, tmp, threads) as counter:
-        texts = _Texts([record["text"] for record in records], words, method != "paper", threads)
+        texts = CutTexts([record["text"] for record in records], words, method != "paper", threads)
         known = Lexicon(lexicon, words) if lexicon else None
         chosen = choose_method(method, words, counter, known, (quotes_delim, quotes_ident), threads)
         masks = chosen.delimit(texts.snippets)[0]
@@ -132,52 +132,3 @@ def delimit_idioms(
         record | {"spans": spans, "idiom": " ".join(record["text"][start:end] for start, end in spans)}
         for record, spans in zip(records, texts.spans(masks), strict=True)
     )
-
-
-def _covered(text: str, spans: list[list[int]]) -> set[int]:
-    return {at for at in chain.from_iterable(range(*span) for span in spans) if text[at].isalnum()}
-
-
-def evaluate_idioms(
-    gold: StrPath,
-    *,
-    corpus: CorpusLike | None = None,
-    index: StrPath | None = None,
-    lang: StrPath = "en",
-    lexicon: StrPath | Iterable[str] | None = None,
-    markers: Sequence[str] = (),
-    tmp: StrPath | None = None,
-    threads: int | None = None,
-) -> list[Row]:
-    """The paper's Table 1 for a gold file, and the default method's row. A hit is an exact match of the words."""
-    words, (originals, answers) = Words(load_language(lang, markers)), read_gold(gold)
-    wanted = list(map(_covered, originals, answers))
-    with phrase_counter(words, None if corpus is None else as_corpus(corpus), index, tmp, threads) as counter:
-        texts, rows = _Texts(originals, words, True, threads), []
-        steps = {
-            "baseline": (False, False),
-            "+ quotes/delim": (True, False),
-            "+ quotes/ident": (False, True),
-            "both": (True, True),
-        }
-        methods = {
-            f"paper, {name}": choose_method("paper", words, counter, None, quotes, threads)
-            for name, quotes in steps.items()
-            if counter
-        }
-        known = Lexicon(lexicon, words) if lexicon else None
-        methods["ranker" + ", with the lexicon" * bool(known)] = choose_method(
-            "ranker", words, counter, known, (False, False), threads
-        )
-        for name, method in methods.items():
-            given = list(map(_covered, originals, texts.spans(method.delimit(texts.snippets)[0])))
-            outcomes = np.array(
-                [
-                    (bool(mine) and mine == right, bool(mine), bool(right))
-                    for mine, right in zip(given, wanted, strict=True)
-                ]
-            ).T
-            correct, proposed, total = outcomes.sum(1).tolist()
-            counts = {"method": name, "gold": total, "given": proposed, "correct": correct}
-            rows.append(counts | precision_recall_f(correct, proposed, total) | f_interval(*outcomes))
-    return rows

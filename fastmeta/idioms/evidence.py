@@ -9,8 +9,8 @@ from ..kernels.jit import Array
 from ..kernels.spans import SIDE, WINDOW
 from ..kernels.tagger import VERB_PARTICIPLE, VERB_PRESENT
 from ..ngrams.phrase_counts import Counted, Paths, PhraseCounter
-from .language import Words
 from .snippets import Snippets, final_counts, masks_of, paths_under
+from .words import Words
 
 _PASSAGE_WORDS = 6
 

@@ -7,29 +7,31 @@ import numpy as np
 
 from ..corpus.blocks import Block
 from ..corpus.groups import GroupCounts, grouped_columns, groups_at, require_field, words_by_group
-from ..corpus.jobs import run_job
 from ..corpus.places import located
 from ..corpus.reader import CorpusLike, as_corpus
+from ..corpus.running import run_job
 from ..corpus.shards import Part
 from ..kernels.jit import Array
 from ..kernels.text_places import character_counts
 from ..support.outputs import StrPath
-from ..support.results import Columns, Row, RowStream
-from .language import Words, load_language
+from ..support.rows import Columns, Row, RowStream
+from .language import load_language
 from .lexicon import Lexicon
 from .matching import Matcher, Matches, MatchingJob
+from .words import Words
 
 FIND_COLUMNS = ("idiom", "match", "marker", "sentence", "start", "end")
 COVERAGE_COLUMNS = ("marker", "idioms", "share_of_lexicon", "share_of_occurring")
 
 
 def load_matcher(
-    source: StrPath | Iterable[str], lang: StrPath, markers: Sequence[str]
+    source: StrPath | Iterable[str], lang: StrPath, markers: Sequence[str], any_article: bool = False
 ) -> tuple[Matcher, Array, Array]:
     """A lexicon's matcher, each pattern's entry, and the entries."""
     words = Words(load_language(lang, markers))
     lexicon = Lexicon(source, words)
-    return Matcher(words, lexicon.patterns, loose=True), np.array(lexicon.owners), np.array(lexicon.entries, object)
+    matcher = Matcher(words, lexicon.patterns, loose=True, view="lemmas_but_articles" if any_article else "lemmas")
+    return matcher, np.array(lexicon.owners), np.array(lexicon.entries, object)
 
 
 def occurrence_columns(
@@ -99,11 +101,17 @@ def find_idioms(
     *,
     lang: StrPath = "en",
     markers: Sequence[str] = (),
+    any_article: bool = False,
     threads: int | None = None,
 ) -> Iterator[Row]:
-    """Every occurrence of a lexicon's idioms, inflected or gapped. `start` and `end` are offsets into `sentence`."""
+    """Every occurrence of a lexicon's idioms, inflected or gapped. `start` and `end` are offsets into `sentence`.
+
+    any_article: let "at a crossroads" match "at the crossroads", as the totals of `mine_idioms` do.
+    """
     corpus = as_corpus(corpus)
-    return RowStream(run_job(Occurrences(*load_matcher(lexicon, lang, markers), corpus.fields), corpus, threads))
+    return RowStream(
+        run_job(Occurrences(*load_matcher(lexicon, lang, markers, any_article), corpus.fields), corpus, threads)
+    )
 
 
 def count_idioms(
@@ -113,10 +121,11 @@ def count_idioms(
     by: str | None = None,
     lang: StrPath = "en",
     markers: Sequence[str] = (),
+    any_article: bool = False,
     threads: int | None = None,
 ) -> list[Row]:
     """The frequency of each idiom that occurs, split `by` "file" or a metadata field."""
-    job, totals = _Counts(*load_matcher(lexicon, lang, markers), by), GroupCounts(by)
+    job, totals = _Counts(*load_matcher(lexicon, lang, markers, any_article), by), GroupCounts(by)
     for part in run_job(job, as_corpus(corpus), threads):
         totals.add(zip(*part["findings"], strict=True))
         totals.words.update(part["words"])
@@ -136,10 +145,11 @@ def idiom_coverage(
     *,
     lang: StrPath = "en",
     markers: Sequence[str] = (),
+    any_article: bool = False,
     threads: int | None = None,
 ) -> list[Row]:
     """How many of a lexicon's idioms occur with each marker, in quotation marks, and at all."""
-    matcher, owners, entries = load_matcher(lexicon, lang, markers)
+    matcher, owners, entries = load_matcher(lexicon, lang, markers, any_article)
     names = [marker.words for marker in matcher.words.language.markers]
     seen = np.zeros((len(names) + 2, len(owners)), bool)
     for part in run_job(_Sightings(matcher), as_corpus(corpus), threads):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice, product
+from operator import ne
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from ..kernels.jit import Array
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
 from ..support.tables import read_list
-from .language import Words
+from .words import Words
 
 # Tokens of a pattern that no text can hold, in the order of the matcher's slots.
 SLOTS = POSSESSOR, PHRASE, ONE_WORD, ANY_WORDS = ("<possessor>", "<phrase>", "<word>", "<words>")
@@ -173,10 +174,17 @@ class Lexicon:
                 index[word].append(skeleton)
         return index
 
-    def nearest(self, skeleton: tuple[int, ...]) -> tuple[str, str]:
+    @cached_property
+    def _spellings(self) -> dict[str, int]:
+        return {"".join(pattern): owner for owner, pattern in zip(self.owners, self.patterns, strict=True)}
+
+    def nearest(self, pattern: list[str]) -> tuple[str, str]:
         """Whether it is "known", a "variant" or "new", and the entry that shares most with it, if any does."""
-        if skeleton in self.skeletons:
-            return "known", self.entries[self.skeletons[skeleton]]
+        skeleton = self.skeleton_of(pattern)
+        # Spellings cover what skeletons cannot: "apple cart" for "applecart", and entries of function words alone.
+        owner = self.skeletons.get(skeleton, self._spellings.get("".join(word for word in pattern if word != "-")))
+        if owner is not None:
+            return "known", self.entries[owner]
         kinds, own = self._words.kinds.current(), set(skeleton)
 
         def weight(words: set[int]) -> float:
@@ -188,5 +196,10 @@ class Lexicon:
         best = max({other for word in own for other in self._by_word.get(word, ())}, key=likeness, default=None)
         if best is None:
             return "new", ""
-        is_variant = likeness(best)[0] >= 0.6 and len(own & set(best)) > 1
+        # One content word and a preposition in common are chance, unless a word was swapped, added or dropped.
+        shared = [word for word in own & set(best) if kinds[word] <= kinds_.ABBREVIATION]
+        is_swap = len(best) == len(skeleton) > 2 and sum(map(ne, best, skeleton)) == 1
+        shorter, longer = sorted((best, skeleton), key=len)
+        is_end = len(shorter) > 1 and shorter in (longer[: len(shorter)], longer[-len(shorter) :])
+        is_variant = likeness(best)[0] >= 0.6 and (len(shared) > 1 or is_swap or is_end)
         return "variant" if is_variant else "new", self.entries[self.skeletons[best]]

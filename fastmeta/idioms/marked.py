@@ -5,13 +5,15 @@ import numpy as np
 from ..corpus.blocks import Block
 from ..corpus.jobs import Job
 from ..corpus.vocabulary import Vocabulary
+from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
-from ..support.results import Columns
+from ..support.rows import Columns
 from .citation import join_tokens
 from .delimiting import choose_method
 from .finding import occurrence_columns
-from .language import Words, load_language
+from .language import load_language
 from .snippets import SnippetCutter, cells
+from .words import Words
 
 
 class MarkedIdioms(Job):
@@ -19,6 +21,8 @@ class MarkedIdioms(Job):
 
     def __init__(self, lang: StrPath) -> None:
         self._words = Words(load_language(lang))
+        if not self._words.language.background:
+            raise FastmetaError("this language has no background counts to delimit idioms by; give a lexicon")
         self._cutter = SnippetCutter(self._words, tagged=True)
         self._method = choose_method("ranker", self._words, None, None, (False, False), 1)
 

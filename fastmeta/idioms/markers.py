@@ -9,7 +9,7 @@ from ..corpus.vocabulary import PerWord
 from ..kernels import phrase_trie
 from ..kernels.jit import Array
 from ..kernels.word_kinds import COMMA, PUNCTUATION
-from .language import Words
+from .words import Words
 
 
 class Marks(NamedTuple):

@@ -14,9 +14,9 @@ from ..kernels import word_kinds as kinds_
 from ..kernels.jit import Array
 from ..ngrams.phrase_counts import Paths, PhraseTrie
 from ..support.recipes import Recipe
-from .language import Words
 from .lexicon import POSSESSOR, SLOTS
 from .markers import MarkerFinder
+from .words import Words
 
 # How far from an idiom its marker may stand: "the proverbial big ...".
 _MARKER_DISTANCE = 2

@@ -9,24 +9,27 @@ from typing import NamedTuple
 import numpy as np
 
 from ..corpus.blocks import Block
-from ..corpus.jobs import Job, resumable, run_job
+from ..corpus.jobs import Job
 from ..corpus.places import describe, field_column
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
+from ..corpus.running import for_many_passes, run_job
 from ..corpus.shards import Part, WordColumns
 from ..corpus.vocabulary import Vocabulary
 from ..kernels.jit import Array
+from ..support.choices import IDIOM_METHODS
 from ..support.errors import require_at_least, require_choice
 from ..support.outputs import StrPath
-from ..support.results import Row
+from ..support.rows import Row
 from ..support.stages import tracked
 from .citation import citation_form, general_pattern, join_tokens
-from .delimiting import METHODS, choose_method, phrase_counter
+from .delimiting import choose_method, phrase_counter
 from .evidence import skeleton_rows
-from .language import Words, load_language
+from .language import load_language
 from .lexicon import Lexicon
 from .ranker import by_first_occurrence, first_of_each_passage
 from .snippets import SnippetCutter, Snippets, cells, span_keys
 from .usage import count_usage
+from .words import Words
 
 COLUMNS = ("idiom", "confidence", "marked", "quoted", "total", "documents", "variants", "markers", "examples")
 LEXICON_COLUMNS = ("status", "nearest")
@@ -161,34 +164,28 @@ def mine_idioms(
     lexicon: known idioms; each row then has a `status` and its `nearest` entry. exclude: idioms to hide.
     index: a saved index to take phrase counts from. markers: further ones, each WORDS[:KIND][:RELIABILITY].
     """
-    require_choice("method", method, METHODS)
+    require_choice("method", method, IDIOM_METHODS)
     require_at_least("limit", limit, 1)
     words = Words(load_language(lang, markers))
+    patterns, entries, is_paper = list[list[str]](), list[Row](), method == "paper"
     known, hidden = Lexicon(lexicon, words) if lexicon else None, Lexicon(exclude, words, may_be_empty=True)
     with (
-        resumable(as_corpus(corpus), "idioms", tmp) as kept,
-        kept.rereadable(tmp) as source,
+        for_many_passes(as_corpus(corpus), tmp) as source,
         phrase_counter(words, source, index, tmp, threads) as counter,
     ):
         delimiter = choose_method(method, words, counter, known, (quotes_delim, quotes_ident), threads)
-        collected = _collect(source, SnippetCutter(words, method != "paper"), threads)
+        collected = _collect(source, SnippetCutter(words, not is_paper), threads)
         masks, chances = delimiter.delimit(collected.snippets)
-        patterns, entries, is_paper = [], list[Row](), method == "paper"
-        for confidence, rows in tracked(
-            "Writing entries", _ranked_types(words, collected.snippets, masks, chances, is_paper), limit, "idioms"
-        ):
+        ranked = _ranked_types(words, collected.snippets, masks, chances, is_paper)
+        for confidence, rows in tracked("Writing entries", ranked, limit, "idioms"):
             if confidence < min_confidence or len(entries) == limit:
                 break
             pattern, entry = _entry(words, collected, masks, rows, is_paper)
-            skeleton = hidden.skeleton_of(pattern) if known or hidden.entries else ()
-            if not (hidden.entries and skeleton in hidden.skeletons):
-                entry |= {
-                    "confidence": round(confidence, 3),
-                    "examples": _examples(collected, rows.tolist(), chances, examples),
-                }
-                entries.append(
-                    entry | (dict(zip(LEXICON_COLUMNS, known.nearest(skeleton), strict=True)) if known else {})
-                )
+            if not (hidden.entries and hidden.skeleton_of(pattern) in hidden.skeletons):
+                entry["confidence"] = round(confidence, 3)
+                entry["examples"] = _examples(collected, rows.tolist(), chances, examples)
+                entry |= zip(LEXICON_COLUMNS, known.nearest(pattern), strict=True) if known else ()
+                entries.append(entry)
                 patterns.append(pattern)
         usages = count_usage(source, words, patterns, is_paper, threads) if patterns else []
     listed: dict[str, Row] = {}

@@ -9,8 +9,9 @@ from ..kernels.jit import Array
 from ..kernels.spans import REACH, SIDE, WINDOW
 from ..ngrams.phrase_counts import PhraseCounter, count_in_groups
 from ..support.threads import slices
-from .language import LONGEST_MARKER, Words
+from .language import LONGEST_MARKER
 from .snippets import Snippets, cells, final_counts, masks_of, paths_under
+from .words import Words
 
 PMI_THRESHOLD = 0.0
 QUOTED_SHARE = 0.07

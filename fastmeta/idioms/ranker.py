@@ -16,9 +16,10 @@ from ..ngrams.streaming import StreamCounter
 from ..support.folders import SavedFolder
 from ..support.threads import map_slices, ordered_map, single_threaded_blas, slices
 from .evidence import Questions, column_of, skeleton_rows
-from .language import MARKER_KINDS, Words
+from .language import MARKER_KINDS
 from .lexicon import DETERMINERS, Lexicon
 from .snippets import Snippets, masks_of, span_keys
+from .words import Words
 
 KIND, WEIGHTS = "idiom ranker", FOLDER / "ranker"
 SHORTLIST = 16

@@ -16,8 +16,9 @@ from ..kernels.tokenize import UPPER
 from ..ngrams.phrase_counts import Paths
 from ..relations.extractor import Extractor, FastParser
 from ..support.recipes import Recipe
-from .language import LONGEST_MARKER, Words
+from .language import LONGEST_MARKER
 from .markers import MarkerFinder, Marks
+from .words import Words
 
 
 class Snippets(NamedTuple):

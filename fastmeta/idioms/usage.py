@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from ..corpus.blocks import Block
 from ..corpus.folding import fold_word
-from ..corpus.jobs import run_job
 from ..corpus.reader import Corpus
+from ..corpus.running import run_job
 from ..corpus.shards import Part
-from .language import Words
 from .matching import Matcher, MatchingJob
+from .words import Words
 
 _COUNTED_VARIANTS = 100
 

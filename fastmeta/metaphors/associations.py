@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..graph.matrices import sigmoid
 from ..kernels.relation_codes import NMOD
+from ..support.choices import METAPHOR_METHODS
 from ..support.errors import FastmetaError, require_at_least, require_choice
 from ..support.outputs import StrPath
-from .model import SIMILARITY_STEP, Array, Model, load_model, sigmoid
+from ..support.rows import listed
+from .model import SIMILARITY_STEP, Array, Model, load_model
 
-METHODS = ("transfer", "paper", "agg", "wordnet")
 COLUMNS = ("source", "rank", "mapping", "score", "targets")
 LEVEL, TOP = 3, 5
 # How much a borrowed predicate says, by relation.
@@ -140,7 +142,7 @@ class Transfer(Associator):
 
 
 def make_associator(model: Model, method: str, level: int = LEVEL) -> Associator:
-    require_choice("method", method, METHODS)
+    require_choice("method", method, METAPHOR_METHODS)
     if method == "transfer":
         return Transfer(model, level)
     from .paper import GRAPHS
@@ -164,7 +166,7 @@ def find_associations(
     require_at_least("top", top, 1)
     model = load_model(model)
     associator, rows = make_associator(model, method, level), []
-    for source in map(model.require_noun, [nouns] if isinstance(nouns, str) else nouns):
+    for source in map(model.require_noun, listed(nouns)):
         for rank, target in enumerate(associator.targets(source, top), 1):
             names = [model.nouns[noun] for noun in target.nouns]
             values = (

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..corpus.folding import fold_word
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
+from ..support.rows import listed
 from ..support.tables import find_header, read_table
 from ..support.text_files import display_name, read_lines
 
@@ -49,9 +50,9 @@ def read_domains(source: Domains | None) -> list[Domain]:
 
 
 def chosen_domains(names: str | Sequence[str], domains: list[Domain]) -> list[Domain]:
-    """Each name is that of a domain, or else a domain of one word."""
+    """Each name is that of a domain, or else a domain of one word. Commas also separate names."""
     known = {domain.name: domain for domain in domains}
     return [
         known.get(name.upper(), Domain(name.upper(), [fold_word(name)]))
-        for name in ([names] if isinstance(names, str) else names)
+        for name in filter(None, map(str.strip, ",".join(listed(names)).split(",")))
     ]

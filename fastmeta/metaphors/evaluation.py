@@ -13,13 +13,14 @@ from ..corpus.reader import Corpus
 from ..kernels.jit import Array
 from ..kernels.relation_codes import IOBJ, RELATIONS
 from ..relations.parsers import Parser
+from ..support.choices import METAPHOR_METHODS
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
-from ..support.results import Row
+from ..support.rows import Row
 from ..support.sampling import sample_in_order
 from ..support.statistics import precision_recall_f
 from ..support.tables import parse_number, read_table
-from .associations import METHODS, TOP, Associator, make_associator
+from .associations import TOP, Associator, make_associator
 from .judging import PaperJudge
 from .model import Model, load_model
 from .paper import load_wordnet
@@ -186,8 +187,8 @@ def _installed_methods() -> list[str]:
     try:
         load_wordnet()
     except FastmetaError:
-        return [method for method in METHODS if method != "wordnet"]
-    return list(METHODS)
+        return [method for method in METAPHOR_METHODS if method != "wordnet"]
+    return list(METAPHOR_METHODS)
 
 
 def evaluate_metaphors(

@@ -1,5 +1,6 @@
 """Picks the metaphors among a text's relations, and names their domains."""
 
+import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,10 +14,11 @@ from ..kernels.relation_codes import RELATIONS
 from ..kernels.text_places import character_counts
 from ..relations.instances import Instances
 from ..relations.parsers import Parser
+from ..support.choices import METAPHOR_METHODS
 from ..support.errors import FastmetaError, require_choice
 from ..support.recipes import Recipe
-from ..support.results import Columns
-from .associations import METHODS, mapping_name
+from ..support.rows import Columns
+from .associations import mapping_name
 from .domains import Domain, chosen_domains
 from .judging import Judge, PaperJudge
 from .model import Model
@@ -92,11 +94,16 @@ class Finder(Recipe):
         min_score: float | None,
         method: str,
     ) -> None:
-        require_choice("method", method, METHODS)
+        require_choice("method", method, METAPHOR_METHODS)
         if min_score is not None and not 0 <= min_score <= 1:
             raise FastmetaError(f"min_score must be from 0 to 1, not {min_score}")
         self.parse, self.model = parse, model
         sources, self.targets = chosen_domains(source, domains), chosen_domains(target, domains)
+        for domain in self.targets:
+            if domain not in domains and (close := model.misspelled(domain.words[0])):
+                warnings.warn(
+                    f"the target {domain.words[0]!r} is no noun of the model; did you mean {close!r}?", stacklevel=2
+                )
         self.judge: Judge | PaperJudge
         if method == "transfer":
             default = FOCUSED_MIN_SCORE if sources or self.targets or domains else MIN_SCORE

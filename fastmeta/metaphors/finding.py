@@ -6,19 +6,21 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from operator import add
 
-from ..corpus.blocks import Block
+from ..corpus.blocks import DOCUMENTS_A_FILE, Block
 from ..corpus.groups import groups_at, require_field, words_by_group
-from ..corpus.jobs import Job, run_job
+from ..corpus.jobs import Job
 from ..corpus.places import located, with_places
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
+from ..corpus.running import run_job
 from ..corpus.shards import Part
+from ..kernels.relation_codes import RELATIONS
 from ..relations.parsers import Parser, ParsingJob
 from ..support.outputs import StrPath
-from ..support.results import Columns, Row, RowStream
+from ..support.rows import Columns, Row, RowStream
 from .domains import Domains, read_domains
 from .finder import Finder
 from .model import Model, load_model
-from .summary import Summary
+from .summary import Summary, pair_name
 
 COLUMNS = (
     "id", "reject", "mapping", "source", "target", "expression", "score", "sentence", "noun", "relation", "predicate",
@@ -48,7 +50,7 @@ class _Expressions(_FindingJob):
             self.fields,
             **dict.fromkeys(("id", "reject"), [""] * len(starts)),
             **self.finder.describe(found, block.chunk),
-            document=block.documents(starts) & (1 << 40) - 1,
+            document=block.documents(starts) % DOCUMENTS_A_FILE,
         )
         names = {file: file[len(self.root) :].lstrip(os.sep).replace(os.sep, "/") for file in set(rows["file"])}
         where = map(names.get, rows["file"]), rows["line"], map(add, rows["offset"], rows["noun_start"])
@@ -63,9 +65,10 @@ class _Mappings(_FindingJob):
     def __call__(self, block: Block) -> Part:
         found = self.finder.find(self.parse(block), block.chunk)
         starts = found.instances.sentence_spans[:, 0]
-        words = (self.parse.lemmas.words(ids) for ids in (found.instances.predicates, found.instances.nouns))
+        nouns, predicates = map(self.parse.lemmas.words, (found.instances.nouns, found.instances.predicates))
+        pairs = list(map(pair_name, nouns, map(RELATIONS.__getitem__, found.instances.relations.tolist()), predicates))
         places = groups_at(block, starts, self.by), block.documents(starts).tolist()
-        return {"findings": [found.sources, found.targets, *places, *words], "words": words_by_group(block, self.by)}
+        return {"findings": [found.sources, found.targets, *places, pairs], "words": words_by_group(block, self.by)}
 
 
 @dataclass

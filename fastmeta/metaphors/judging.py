@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..graph.matrices import sigmoid
 from ..kernels.cooccurrence import row_products
 from ..kernels.jit import Array
 from ..kernels.relation_codes import NMOD, OBJ
@@ -12,7 +13,7 @@ from ..support.errors import FastmetaError
 from ..support.stages import tracked
 from .associations import TOP, Transfer, make_associator
 from .domains import Domain
-from .model import SIMILARITY_STEP, Model, sigmoid
+from .model import SIMILARITY_STEP, Model
 from .scoring import NAMED_TARGET, Scorer, entries_at
 
 _SOURCES_EACH, _STAND_INS_SHOWN = 5, 3
@@ -85,7 +86,9 @@ class Judge:
             by_noun = self._transfer.ownership(noun)
             is_own = by_noun >= self._least_ownership
             # The verb "spark" seems plain, but belongs to fire as "a spark of" does.
-            images = {model.predicates[at].partition(" ")[0] for at in np.flatnonzero(is_own & (model.relations == NMOD))}
+            images = {
+                model.predicates[at].partition(" ")[0] for at in np.flatnonzero(is_own & (model.relations == NMOD))
+            }
             is_own |= (by_noun >= _LEAST_OWNERSHIP) & [predicate in images for predicate in model.predicates]
             owned = np.maximum(owned, by_noun * is_own)
             members |= model.vectors @ model.vectors[noun] > 0.7

@@ -8,24 +8,27 @@ import numpy as np
 from scipy import sparse
 
 from ..corpus.blocks import Block
-from ..corpus.jobs import resumable, run_job
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
+from ..corpus.running import resumable, run_job
 from ..corpus.shards import Part
 from ..corpus.vocabulary import Vocabulary
 from ..graph.divergence import smallest
 from ..graph.hierarchy import build_hierarchy, neighbor_graph
+from ..graph.matrices import unit_rows
 from ..kernels.cooccurrence import row_products
 from ..kernels.jit import Array
 from ..kernels.relation_codes import AMOD, IOBJ, NMOD
 from ..relations.parsers import Parser
-from ..relations.table import RelationCounts, RelationTable, is_relation_table
+from ..relations.table import COLUMNS as TABLE_COLUMNS
+from ..relations.table import RelationCounts, RelationTable
 from ..support.errors import FastmetaError, require_at_least
 from ..support.folders import new_folder
 from ..support.outputs import StrPath, protect_inputs
 from ..support.stages import stage
+from ..support.tables import has_header
 from ..support.threads import map_slices, single_threaded_blas
 from .concreteness import Seeds, learn_axes, learn_vividness
-from .model import KIND, SIMILARITY_STEP, Model, positive_pmi, unit_rows
+from .model import KIND, SIMILARITY_STEP, Model, positive_pmi
 from .vectors import TopicSample, as_bytes, nearest_rows, reduce_rows, spectral_classes
 
 STAND_INS = 24
@@ -48,7 +51,7 @@ def _read(corpus: Corpus, parser: StrPath, threads: int | None) -> tuple[Relatio
     job, sample, texts = _CountsAndLemmas(Parser(parser)), TopicSample(), []
     table = RelationTable(job.parse.lemmas)
     for file in corpus.inputs:
-        if is_relation_table(file.path):
+        if has_header(file.path, TABLE_COLUMNS):
             with stage("Reading relations"):
                 table.add_file(file.path)
         else:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..data import FOLDER
-from ..graph.matrices import share_of_rows
+from ..graph.matrices import share_of_rows, sigmoid, unit_rows
 from ..kernels.relation_codes import IOBJ, RELATIONS
 from ..support.errors import FastmetaError
 from ..support.folders import FolderWriter, SavedFolder, pack_words, unpack_words
@@ -19,20 +19,6 @@ from ..support.outputs import StrPath
 Array = NDArray[Any]
 KIND, READY_MODEL = "metaphor model", FOLDER / "models" / "en"
 SIMILARITY_STEP = 1 / 16
-
-
-def sigmoid(x: Any) -> Array:
-    return 1 / (1 + np.exp(np.clip(-x, -30, 30)))
-
-
-def unit_rows(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-
-
-def members_of(labels: Array, size: int | None = None) -> Any:
-    """A groups×items matrix of ones."""
-    shape = size or labels.max() + 1, len(labels)
-    return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))), shape)
 
 
 @dataclass
@@ -128,12 +114,18 @@ class Model:
             return self.noun_index[word]
         return next((self.noun_index[form] for form in self.base_forms(word) if form in self.noun_index), -1)
 
+    def misspelled(self, word: str, likeness: float = 0.9) -> str | None:
+        """The noun that an unknown word is much like, if any is."""
+        return (
+            None
+            if self.find_noun(word) >= 0
+            else next(iter(get_close_matches(word.lower(), self.nouns, 1, likeness)), None)
+        )
+
     def require_noun(self, word: str) -> int:
         if (noun := self.find_noun(word)) < 0:
-            close = get_close_matches(word.lower(), self.nouns, 1, 0.8)
-            raise FastmetaError(
-                f"the model does not know the noun {word!r}" + (f"; did you mean {close[0]!r}?" if close else "")
-            )
+            hint = f"; did you mean {close!r}?" if (close := self.misspelled(word, 0.8)) else ""
+            raise FastmetaError(f"the model does not know the noun {word!r}{hint}")
         return noun
 
     def clusters(self, level: int) -> Array:

@@ -9,7 +9,7 @@ from ..kernels.jit import Array
 from ..support.cells import Cells
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
-from ..support.results import Columns, Row, RowStream
+from ..support.rows import Columns, Row, RowStream, unframed
 from ..support.tables import clean_cells, is_json_lines, read_columns, read_table
 from ..support.threads import ordered_map
 from .model import Model, load_model
@@ -52,7 +52,10 @@ def score_pairs(
     """Add `score`, from 0 to 1, and `metaphor`, 0 or 1, to a table or to rows of noun, relation and predicate."""
     scorer = Scorer(load_model(model))
     if not isinstance(pairs, str | os.PathLike):
-        rows = (dict(pair if isinstance(pair, Mapping) else zip(PAIR_COLUMNS, pair, strict=False)) for pair in pairs)
+        rows = (
+            dict(pair if isinstance(pair, Mapping) else zip(PAIR_COLUMNS, pair, strict=False))
+            for pair in unframed(pairs)
+        )
         return _scored_rows(scorer, ((f"pair {number}", row) for number, row in enumerate(rows, 1)))
     if is_json_lines(pairs):
         return _scored_rows(scorer, _not_empty(read_table(pairs, PAIR_COLUMNS), pairs))

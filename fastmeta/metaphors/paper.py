@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..graph.matrices import share_of_rows
+from ..graph.matrices import members_of, share_of_rows
 from ..kernels.relation_codes import IOBJ
 from ..support.errors import FastmetaError, require_extra
 from .associations import Associator, Target
-from .model import Array, Model, members_of
+from .model import Array, Model
 
 SALIENT_FEATURES, PREFERRED_CLASSES = 50, 5
 _MOST_NOUNS_FOR_WARD = 10_000

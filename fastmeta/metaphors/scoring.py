@@ -9,13 +9,14 @@ import numpy as np
 import orjson
 
 from ..data import FOLDER
+from ..graph.matrices import members_of, sigmoid, unit_rows
 from ..kernels.cooccurrence import row_products, sparse_entries
 from ..kernels.jit import Array
 from ..kernels.relation_codes import AMOD, COP, IOBJ, NMOD, OBJ, SUBJ
 from ..relations.table import relation_code
 from ..support.errors import FastmetaError
 from .concreteness import ridge
-from .model import Model, members_of, sigmoid, unit_rows
+from .model import Model
 
 WEIGHTS = FOLDER / "scorer.json"
 PAIR_COLUMNS = ("noun", "relation", "predicate")

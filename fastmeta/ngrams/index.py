@@ -14,6 +14,7 @@ from ..kernels.row_codes import END
 from ..support.errors import FastmetaError
 from ..support.folders import SavedFolder
 from ..support.outputs import StrPath
+from ..support.rows import listed
 from ..support.threads import map_slices, ordered_map
 from .pages import Layout, PageFile, Rows
 from .saved_words import SavedWords
@@ -43,12 +44,18 @@ class NgramIndex:
     def __len__(self) -> int:
         return sum(self.ngrams)
 
-    def __getitem__(self, phrase: str) -> int | None:
-        return self.lookup([phrase])[0]
+    def __getitem__(self, phrase: str | Sequence[str]) -> int | None:
+        return self.lookup([" ".join(listed(phrase))])[0]
+
+    def __contains__(self, phrase: str | Sequence[str]) -> bool:
+        """Whether the index holds it, which a pruned or longer phrase that occurs does not."""
+        return bool(self[phrase])
+
+    __iter__ = None  # Else Python would iterate by asking for index[0].
 
     def lookup(self, phrases: Iterable[str], threads: int | None = None) -> list[int | None]:
         """Each phrase's count; None where the index cannot know, as it is too long or may have been pruned."""
-        counts = self.coded_counts([phrases] if isinstance(phrases, str) else list(phrases), threads)
+        counts = self.coded_counts(listed(phrases), threads)
         return (np.where(counts < 0, None, counts) if (counts < 0).any() else counts).tolist()  # type: ignore[call-overload]
 
     def ranks_in(self, vocabulary: Vocabulary) -> PerWord:

@@ -9,9 +9,11 @@ from ..corpus.vocabulary import Vocabulary, pack_strings
 from ..kernels import row_groups
 from ..kernels.jit import Array
 from ..kernels.row_codes import END
+from ..support.choices import RANKINGS
 from ..support.errors import FastmetaError, require_at_least, require_choice
 from ..support.outputs import StrPath, new_file, protect_inputs
-from ..support.results import Row, write_tsv_bytes
+from ..support.results import write_tsv_bytes
+from ..support.rows import Row
 from ..support.statistics import log_likelihood
 from ..support.tables import read_list
 from ..support.text_files import content_suffix
@@ -19,7 +21,6 @@ from ..support.threads import ordered_map
 from .index import NgramIndex
 from .pages import Rows
 
-RANKINGS = ("count", "pmi", "log-likelihood")
 TOP_COLUMNS = ("ngram", "order", "count", "score")
 _ROUNDING = 0.001
 

@@ -12,8 +12,9 @@ import numpy as np
 from ..kernels import row_pages
 from ..kernels.jit import Array
 from ..kernels.row_codes import END
+from ..support.buffers import thread_buffer
 from ..support.errors import FastmetaError
-from ..support.threads import map_slices, scratch, slices
+from ..support.threads import map_slices, slices
 
 PAGE_ROWS = 4096
 PAGES_AT_ONCE = 64
@@ -45,7 +46,7 @@ class Encoded(NamedTuple):
 
 def encode(rows: Array, counts: Array, layout: Layout) -> Encoded:
     directory = np.zeros(-(-len(rows) // PAGE_ROWS), layout.directory_type)
-    out = scratch("pages", (len(rows) + len(directory) + 1) * (5 * layout.order + 36), np.uint8)
+    out = thread_buffer("pages", (len(rows) + len(directory) + 1) * (5 * layout.order + 36), np.uint8)
     sizes, totals = np.empty((2, len(directory)), np.int64)
     nodes = np.zeros((layout.order, layout.order + 1), np.int64)
     written = row_pages.encode_pages(rows, counts, PAGE_ROWS, layout.escape_bits, out, sizes, totals, nodes)

@@ -12,8 +12,9 @@ import numpy as np
 from ..kernels import row_groups, row_sort
 from ..kernels.jit import Array
 from ..kernels.row_codes import END
+from ..support.buffers import thread_buffer
 from ..support.stages import tracked
-from ..support.threads import map_slices, ordered_map, scratch, slices
+from ..support.threads import map_slices, ordered_map, slices
 from .pages import Encoded, Layout, PageFile, Rows, encode, write_pages
 
 BUCKET_ROWS = 1 << 15
@@ -36,10 +37,13 @@ class Batch(NamedTuple):
 
 def sort_rows(rows: Array, weights: Array, layout: Layout) -> Rows:
     """The distinct rows in order, with their counts, in this thread's buffers."""
-    keys = scratch("keys", len(rows), np.uint64)
+    keys = thread_buffer("keys", len(rows), np.uint64)
     index_bits = row_sort.make_keys(rows, layout.escape_bits, keys)
     keys.sort()
-    out, counts = scratch("sorted", rows.size, np.uint32).reshape(rows.shape), scratch("counts", len(rows), np.int64)
+    out, counts = (
+        thread_buffer("sorted", rows.size, np.uint32).reshape(rows.shape),
+        thread_buffer("counts", len(rows), np.int64),
+    )
     size = row_sort.distinct_rows(rows, weights, keys, index_bits, out, counts)
     return out[:size], counts[:size]
 
@@ -65,7 +69,7 @@ class Sorter:
         bucket_of[15 << (row_sort.CELL_BITS - 4) :] = bucket_of[-1] + 1
 
         def partition(piece: slice) -> Array:
-            buckets = scratch("buckets", piece.stop - piece.start, np.uint16)
+            buckets = thread_buffer("buckets", piece.stop - piece.start, np.uint16)
             return row_sort.partition(
                 batch.tokens, piece.start, piece.stop, batch.stride, *self.layout, bucket_of, buckets, places
             )
@@ -73,9 +77,9 @@ class Sorter:
         return np.array(map_slices(partition, batch.size, PIECE_ROWS, self.threads)).T[:-1].copy()
 
     def _sort_places(self, batch: Batch, places: Array, starts: Array, ends: Array) -> Encoded:
-        chosen = scratch("places", int(np.sum(ends - starts)), np.uint32)
+        chosen = thread_buffer("places", int(np.sum(ends - starts)), np.uint32)
         row_sort.collect_places(places, starts, ends, chosen)
-        rows = scratch("rows", len(chosen) * self.layout.order, np.uint32).reshape(-1, self.layout.order)
+        rows = thread_buffer("rows", len(chosen) * self.layout.order, np.uint32).reshape(-1, self.layout.order)
         row_sort.gather_rows(batch.tokens, chosen, batch.stride, rows)
         weights = batch.weights[chosen] if len(batch.weights) else NO_WEIGHTS
         return encode(*sort_rows(rows, weights, self.layout), self.layout)

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from ..corpus.blocks import Block
-from ..corpus.jobs import Job, run_job
+from ..corpus.jobs import Job
 from ..corpus.reader import Corpus
+from ..corpus.running import run_job
 from ..corpus.shards import Part, WordColumns
 from ..corpus.vocabulary import PerWord, Vocabulary
 from ..kernels import phrase_trie
 from ..kernels.jit import Array
-from ..support.threads import ordered_map, scratch
+from ..support.buffers import thread_buffer
+from ..support.threads import ordered_map
 from .phrase_counts import Counted, Paths, PhraseTrie
 
 _NODES_COMBINED_A_SECOND = 5e7
@@ -23,7 +25,7 @@ _NODES_COMBINED_A_SECOND = 5e7
 def apply_view(block: Block, view: PerWord | None) -> tuple[Array, int, int]:
     if view is None:
         return block.ids, block.first, block.last
-    ids = scratch("view", len(block.ids), np.uint32)
+    ids = thread_buffer("view", len(block.ids), np.uint32)
     first, last, size = phrase_trie.translate(block.ids, view.current(), block.first, block.last, ids)
     return ids[:size], first, last
 

@@ -85,7 +85,7 @@ class TokenStore:
         runs, parts = _Runs(self._path, ranks, sorter.layout, stem, sorter.threads), slices(self._size, self._capacity)
         if workspace and (cluster := workspace.cluster):
             missing = [part for part in parts if not runs.finished(part)]
-            tasks = cluster.start(_Runs(self._path, ranks, sorter.layout, stem, 1), missing, workspace.scratch)
+            tasks = cluster.start(_Runs(self._path, ranks, sorter.layout, stem, 1), missing)
             for task in tracked("Sorting", tasks, len(tasks), "batches"):
                 cluster.wait(task)
         made = [runs.finished(part) or runs.make(part, buffer) for part in parts]

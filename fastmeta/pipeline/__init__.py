@@ -4,6 +4,8 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..support.errors import FastmetaError
+
 
 @Language.factory(
     "fastmeta_metaphors",
@@ -26,6 +28,8 @@ def metaphors(
 ) -> Any:
     from .components import Metaphors
 
+    if model is None and nlp.lang not in ("en", "xx"):
+        raise FastmetaError("the ready metaphor model is English; give a model and a parser in the config")
     return Metaphors(
         spans_key, model=model, source=source, target=target, domains=domains, min_score=min_score, parser=parser
     )

@@ -8,13 +8,13 @@ from spacy.tokens import Doc, SpanGroup
 from spacy.util import minibatch
 
 from ..corpus.jobs import Job
-from ..corpus.passes import Pass, Place
+from ..corpus.passes import Pass, Position
 from ..corpus.reader import Corpus
 from ..idioms.finding import Occurrences, load_matcher
 from ..idioms.marked import MarkedIdioms
 from ..metaphors.finding import find_metaphors
 from ..support.recipes import Recipe
-from ..support.results import Row, RowStream
+from ..support.rows import Row, RowStream
 
 # These place a row in a corpus, and mean nothing in a Doc.
 _OF_A_CORPUS = ("id", "reject", "document", "file", "line")
@@ -37,7 +37,7 @@ class _Component(Recipe, ABC):
         for batch in minibatch(docs, batch_size):
             corpus, found = Corpus([{"text": doc.text} for doc in batch]), [list[Row]() for _ in batch]
             with corpus.reading(self.job.task) as progress:
-                for row in RowStream(Pass(corpus, self.job.vocabulary, 1, progress, Place()).map(self.job)):
+                for row in RowStream(Pass(corpus, self.job.vocabulary, 1, progress, Position()).map(self.job)):
                     found[row["line"] - 1].append({name: row[name] for name in row if name not in _OF_A_CORPUS})
             for doc, rows in zip(batch, found, strict=True):
                 spans = [self._span(doc, row) for row in rows]

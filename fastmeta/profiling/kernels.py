@@ -19,17 +19,19 @@ from ..kernels.chooser import HIDDEN
 from ..ngrams.counting import count_ngrams
 from ..ngrams.phrase_counts import Paths
 from ..ngrams.streaming import StreamCounter
-from ..relations.table import RelationTable, extract_relations, is_relation_table
+from ..relations.table import COLUMNS as TABLE_COLUMNS
+from ..relations.table import RelationTable, extract_relations
+from ..support.choices import KERNELS
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath, work_folder
-from ..support.results import Row
+from ..support.rows import Row
 from ..support.stages import tracked
+from ..support.tables import has_header
 from ..support.threads import thread_count
 from .machine import best_time, compile_afresh, peak_rates
 from .samples import sample_counts, sample_text, verb_counts
 from .stages import StageProfile
 
-KERNELS = ("tokenize", "ngrams", "phrases", "relations", "jsd", "factorize")
 _NOUNS, _ITERATIONS = 2000, 300
 _FLOPS_IN_A_JSD_TERM = 22
 
@@ -53,7 +55,7 @@ class _Jobs:
 
     @cached_property
     def _is_table(self) -> bool:
-        return bool(self.source) and is_relation_table(Path(self.source or ""))
+        return bool(self.source) and has_header(Path(self.source or ""), TABLE_COLUMNS)
 
     @cached_property
     def _corpus(self) -> Corpus:

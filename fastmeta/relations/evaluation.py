@@ -5,12 +5,12 @@ from collections import Counter
 import numpy as np
 
 from ..corpus.blocks import Block
-from ..corpus.jobs import run_job
 from ..corpus.reader import CorpusLike, as_corpus
+from ..corpus.running import run_job
 from ..corpus.shards import Part
 from ..kernels.relation_codes import RELATIONS
 from ..support.outputs import StrPath
-from ..support.results import Row
+from ..support.rows import Row
 from ..support.statistics import precision_recall_f
 from .examples import treebank_chunk
 from .instances import Instances

@@ -15,9 +15,9 @@ from ..kernels.chooser import Network, new_choice
 from ..kernels.jit import Array
 from ..kernels.relation_codes import AMOD, IOBJ, NMOD
 from ..kernels.tagger import MARGIN
+from ..support.buffers import thread_buffer
 from ..support.folders import FolderWriter, SavedFolder, pack_words, unpack_words
 from ..support.outputs import StrPath
-from ..support.threads import scratch
 from .instances import Instances
 from .lemmatizer import Lemmatizer
 
@@ -86,7 +86,7 @@ def english_extractor() -> Extractor:
 
 
 def describe_block(block: Block, of_word: PerWord) -> Array:
-    traits = scratch("traits", (len(block.ids) + 2 * MARGIN) * 8, np.int32).reshape(-1, 8)
+    traits = thread_buffer("traits", (len(block.ids) + 2 * MARGIN) * 8, np.int32).reshape(-1, 8)
     text = block.chunk.text
     tagger.describe_tokens(text, block.starts, block.ends, block.ids, character_classes(), of_word.current(), traits)
     return traits
@@ -140,7 +140,7 @@ class FastParser:
     def __call__(self, block: Block) -> Instances:
         block = _with_wide_breaks(block)
         (traits, tags), network = self.tag(block), self.extractor.linker
-        links, state = scratch("links", 3 * len(tags), np.int64).reshape(-1, 3), np.zeros(len(tags), np.uint16)
+        links, state = thread_buffer("links", 3 * len(tags), np.int64).reshape(-1, 3), np.zeros(len(tags), np.uint16)
         count = linker.link_tokens(
             network, new_choice(network), traits, tags, MARGIN, len(tags) - MARGIN, TREEBANK_STYLE, state, links, None
         )

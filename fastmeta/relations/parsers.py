@@ -15,7 +15,7 @@ from ..support.outputs import StrPath
 from ..support.recipes import rebuild
 from .extractor import KIND, Extractor, FastParser, english_extractor
 from .instances import Instances
-from .spacy_parser import DEFAULT_PIPELINE, SpacyParser
+from .spacy_parser import DEFAULT_PIPELINE, SpacyParser, pipeline_checksum
 from .trees import Trees
 
 
@@ -28,7 +28,9 @@ class Parser:
         self._pipeline = (pipeline or DEFAULT_PIPELINE) if kind == "spacy" else None
 
     def checksum(self) -> int | None:
-        return None if self._pipeline or self.name == "fast" else SavedFolder(self.name, KIND).checksum
+        if self._pipeline:
+            return pipeline_checksum(self._pipeline)
+        return None if self.name == "fast" else SavedFolder(self.name, KIND).checksum
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Folders go by their absolute paths, as a worker has another working folder."""

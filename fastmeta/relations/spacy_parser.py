@@ -2,6 +2,7 @@
 
 import threading
 from itertools import groupby, pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..corpus.blocks import Block
 from ..corpus.vocabulary import BOUNDARY, Vocabulary
 from ..kernels.jit import Array
 from ..support.errors import FastmetaError, require_extra
+from ..support.recipes import checksum_of_files
 from ..support.threads import stop_if_abandoned
 from .instances import Instances
 from .trees import Labels, Trees
@@ -38,6 +40,14 @@ def join_documents(parts: list[dict[str, Array]], strings: Any) -> Trees:
     lemmas, classes, roles = (Labels(codes, [strings[key] for key in keys.tolist()]) for keys, codes in distinct)
     heads = np.where(joined["heads"] == 0, -1, joined["heads"] + np.arange(len(joined["heads"])))
     return Trees(lemmas, classes, roles, heads, joined["spans"], np.union1d(0, np.flatnonzero(joined["opens"] == 1)))
+
+
+def pipeline_checksum(pipeline: str) -> int | None:
+    """Of its files and spaCy's version. None if it is missing, which loading it will report."""
+    spacy = require_extra("spacy", "spacy", "--parser spacy")
+    folder = spacy.util.get_package_path(pipeline) if spacy.util.is_package(pipeline) else Path(pipeline)
+    files = sorted(file for file in folder.rglob("*") if file.is_file() and file.suffix != ".pyc")
+    return checksum_of_files(files, spacy.__version__) if files else None
 
 
 class SpacyParser:

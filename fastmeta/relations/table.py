@@ -1,16 +1,14 @@
 """Counts of (noun, relation, predicate): made from a corpus, read from a table, and written."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from ..corpus.blocks import Block
 from ..corpus.folding import fold_word
-from ..corpus.jobs import run_job
 from ..corpus.reader import CorpusLike, as_corpus
+from ..corpus.running import run_job
 from ..corpus.shards import Part, WordColumns
 from ..corpus.vocabulary import PerWord, Vocabulary, pack_strings
 from ..kernels.jit import Array
@@ -18,9 +16,10 @@ from ..kernels.relation_codes import RELATIONS
 from ..kernels.row_groups import spell_rows
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
-from ..support.results import Row, RowStream, choose_format, write_rows, write_tsv_bytes
-from ..support.tables import clean_cell, find_header, parse_number, read_columns
-from ..support.text_files import content_suffix, display_name, open_bytes
+from ..support.results import choose_format, write_rows, write_tsv_bytes
+from ..support.rows import Row, RowStream
+from ..support.tables import clean_cell, parse_number, read_columns
+from ..support.text_files import display_name
 from ..support.threads import ordered_map, slices
 from .instances import Instances
 from .parsers import Parser, ParsingJob
@@ -95,17 +94,6 @@ def relation_code(name: str, place: str) -> int:
     return RELATIONS.index(name.lower())
 
 
-def is_relation_table(path: Path) -> bool:
-    """By its header, which may be incomplete: reading it then names the missing column."""
-    if not path.is_file() or content_suffix(path) not in (".tsv", ".csv", ".txt", ".jsonl", ""):
-        return False
-    with suppress(FastmetaError), open_bytes(path) as (stream, _):
-        opening = stream.read(4096).decode("utf-8-sig", "replace")
-        is_json = all(f'"{column}":' in opening.partition("\n")[0] for column in COLUMNS)
-        return is_json or bool(find_header(opening.splitlines()[:20], lambda names: len(set(COLUMNS) & set(names)) > 2))
-    return False
-
-
 class RelationTable:
     """Iterating gives rows of noun, relation, predicate and count, the most frequent first."""
 
@@ -173,7 +161,9 @@ class RelationTable:
     def __iter__(self) -> Iterator[Row]:
         return self.rows()
 
-    def write(self, output: StrPath | None = None, form: str | None = None, min_count: int = 1) -> None:
+    def write(
+        self, output: StrPath | None = None, form: str | None = None, min_count: int = 1, threads: int | None = None
+    ) -> None:
         """To a file or standard output, in the form that `form` or the suffix names."""
         if (form := choose_format(output, form)) != "tsv":
             write_rows(self.rows(min_count), COLUMNS, output, form)
@@ -181,7 +171,7 @@ class RelationTable:
         words, rows, counts = self._by_count(min_count)
         spellings = pack_strings(words)
         parts = ordered_map(
-            lambda part: spell_rows(rows[part], counts[part], *spellings, 9), slices(len(rows), 1 << 16), None
+            lambda part: spell_rows(rows[part], counts[part], *spellings, 9), slices(len(rows), 1 << 16), threads
         )
         write_tsv_bytes(COLUMNS, parts, output)
 

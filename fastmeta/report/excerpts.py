@@ -6,7 +6,7 @@ from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
 
-from ..support.results import Row
+from ..support.rows import Row
 from ..support.text_files import display_name
 
 _CONTEXT = 160
@@ -27,7 +27,7 @@ def pieces(sentence: str, *spans: tuple[int, int]) -> list[str]:
     return [_tail(first), *map(_head, inner), _head(last)]
 
 
-class Places:
+class FileNames:
     """Files by number, each named by the shortest end of its path that tells all of them apart."""
 
     def __init__(self, files: Sequence[Path]) -> None:

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from ..corpus.places import field_in
-from ..support.results import Row
-from .excerpts import Places
+from ..support.rows import Row
+from .excerpts import FileNames
 
 MOST_GROUPS = 500
 
@@ -18,10 +18,10 @@ def _natural_order(name: str) -> tuple[str, str]:
 class Grouping:
     """A field's values in order. Beyond the MOST_GROUPS largest, they share a last group."""
 
-    def __init__(self, field: str, words: Counter[str], places: Places) -> None:
+    def __init__(self, field: str, words: Counter[str], files: FileNames) -> None:
         self.field = field
         largest = sorted(+words, key=lambda value: (-words[value], value))
-        names = {value: places.name_of(value) if field == "file" else value for value in largest[:MOST_GROUPS]}
+        names = {value: files.name_of(value) if field == "file" else value for value in largest[:MOST_GROUPS]}
         values = sorted(names, key=lambda value: _natural_order(names[value]))
         self._numbers = {value: number for number, value in enumerate(values)}
         self.names = [names[value] or "(none)" for value in values]

@@ -6,11 +6,10 @@ from typing import Any
 
 from ..corpus.reader import Corpus
 from ..idioms.finding import find_idioms
-from ..idioms.language import load_language
 from ..idioms.mining import mine_idioms
 from ..support.outputs import StrPath
-from ..support.results import Row
-from .excerpts import Places
+from ..support.rows import Row
+from .excerpts import FileNames
 from .groups import Grouping, Spreads
 from .sample import EvenSample
 
@@ -18,16 +17,11 @@ LINES_OF_AN_IDIOM, LINES = 40, 15_000
 _MINED_COLUMNS = ("idiom", "confidence", "marked", "status", "nearest", "variants", "markers")
 
 
-def _with_any_article(idiom: str, articles: list[str]) -> str:
-    """In a lexicon's notation. Markers bring their own article: "like the proverbial log" is "like a log"."""
-    return " ".join("/".join(dict.fromkeys([word, *articles])) if word in articles else word for word in idiom.split())
-
-
 def gather_idioms(
     corpus: Corpus,
     known: list[str],
     groupings: Sequence[Grouping],
-    places: Places,
+    files: FileNames,
     *,
     lang: StrPath,
     markers: Sequence[str],
@@ -35,25 +29,22 @@ def gather_idioms(
 ) -> list[Row]:
     """Mined idioms, the surest first, and then the other `known` ones that occur."""
     options: dict[str, Any] = {"lang": lang, "markers": markers, "threads": threads}
-    articles = load_language(lang).words.get("article", "").split()
-    rows = mine_idioms(corpus, lexicon=known or None, **options)
-    mined = {_with_any_article(row["idiom"], articles): row for row in rows}
-    names = {row["idiom"] for row in rows}
-    lexicon = [*mined, *(entry for entry in known if entry not in names)]
+    mined = {row["idiom"]: row for row in mine_idioms(corpus, lexicon=known or None, **options)}
+    lexicon = [*mined, *known]
     counts, spreads = Counter[str](), Spreads(groupings)
     # Marked uses are rare and the best evidence, so they have a budget of their own.
     marked, plain = (EvenSample[list[Any]](LINES_OF_AN_IDIOM, LINES) for _ in range(2))
-    for row in find_idioms(corpus, lexicon, **options) if lexicon else ():
+    for row in find_idioms(corpus, lexicon, any_article=True, **options) if lexicon else ():
         counts[row["idiom"]] += 1
         spreads.add(row["idiom"], row)
-        (marked if row["marker"] else plain).add(row["idiom"], places.excerpt(row, (row["start"], row["end"])))
+        (marked if row["marker"] else plain).add(row["idiom"], files.excerpt(row, (row["start"], row["end"])))
 
     def described(entry: str) -> Row:
         row = mined.get(entry, {"idiom": entry, "status": "listed", "marked": 0, "examples": []})
         marked_lines, plain_lines = marked.of(entry), plain.of(entry)
         # A passage that was mined can differ too much from the citation form to match it.
         shown = [line[:2] for line in marked_lines + plain_lines]
-        unmatched = [line for each in row["examples"] if (line := places.excerpt(each, (0, 0)))[:2] not in shown]
+        unmatched = [line for each in row["examples"] if (line := files.excerpt(each, (0, 0)))[:2] not in shown]
         return {column: row[column] for column in _MINED_COLUMNS if column in row} | {
             "count": counts[entry],
             "spreads": spreads.of(entry),

@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 
 from .. import __version__
-from ..support.results import Row
+from ..support.rows import Row
 
 _ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = ("dom", "widgets", "flow", "mappings", "concepts", "idioms", "charts", "main")

@@ -69,7 +69,7 @@ def new_folder(output: StrPath, kind: str) -> Iterator[FolderWriter]:
     """Build a folder, which takes the output's place if the block ends without an error."""
     target = Path(output).resolve()
     _check_replaceable(target, output)
-    with work_folder(target.parent) as work:
+    with work_folder(target.parent, target.name) as work:
         writer = FolderWriter(work / "new")
         writer.path.mkdir()
         yield writer

@@ -14,24 +14,45 @@ from .errors import FastmetaError
 
 StrPath = str | os.PathLike[str]
 
-# Work folders name their owner, so that a later run can clear what a killed one left.
-_PREFIX = f".fastmeta-{zlib.crc32(socket.gethostname().encode()):08x}-"
+
+def _tag(text: str) -> str:
+    return f"{zlib.crc32(os.fsencode(text)):08x}"
+
+
+def _is_left_over(name: str, own: str) -> bool:
+    """Work folders name their host, purpose and process, so that a later run can clear what a killed one left."""
+    import psutil
+
+    if not (found := re.fullmatch(r"\.fastmeta-(\w{8})-(\w{8})-(\d+)-.*", name)):
+        return False
+    _, host, purpose, process, _ = own.split("-")
+    # Another host's processes cannot be seen, and a container may reuse this one's number.
+    if found[1] != host or found[3] == process:
+        return found[2] == purpose != _tag("")
+    return not psutil.pid_exists(int(found[3]))
 
 
 @contextmanager
-def work_folder(parent: StrPath | None = None) -> Iterator[Path]:
-    """A private, hidden folder that is removed afterwards. The default parent is the system's."""
+def work_folder(parent: StrPath | None = None, purpose: str = "") -> Iterator[Path]:
+    """A private, hidden folder that is removed afterwards. The default parent is the system's.
+
+    A `purpose` is one that no two runs should have at once, such as writing one output.
+    """
     place = Path(parent or tempfile.gettempdir())
     if not place.is_dir():
         raise FastmetaError(f"{place}: no such folder")
-    for old in place.glob(f"{_PREFIX}*"):
-        import psutil
-
-        owner = re.match(r"\d+", old.name.removeprefix(_PREFIX))
-        if owner and not psutil.pid_exists(int(owner[0])):
+    prefix = f".fastmeta-{_tag(socket.gethostname())}-{_tag(purpose)}-{os.getpid()}-"
+    for old in place.glob(".fastmeta-????????-*"):
+        if _is_left_over(old.name, prefix):
             shutil.rmtree(old, ignore_errors=True)
-    with tempfile.TemporaryDirectory(prefix=f"{_PREFIX}{os.getpid()}-", dir=place, ignore_cleanup_errors=True) as name:
+    with tempfile.TemporaryDirectory(prefix=prefix, dir=place, ignore_cleanup_errors=True) as name:
         yield Path(name)
+
+
+def files_named_by(*options: object) -> Iterator[Path]:
+    """The files of those options that are paths; of a saved index or model, all in its folder."""
+    for path in (Path(option) for option in options if isinstance(option, str | os.PathLike)):
+        yield from path.iterdir() if path.is_dir() else [path]
 
 
 def protect_inputs(output: StrPath, inputs: Iterable[StrPath]) -> None:
@@ -67,7 +88,7 @@ def new_file(output: StrPath) -> Iterator[Path]:
         yield given
         return
     target = given.resolve()
-    with work_folder(target.parent) as work:
+    with work_folder(target.parent, target.name) as work:
         draft = work / given.name
         yield draft
         flush_to_disk(draft)

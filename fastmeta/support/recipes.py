@@ -2,9 +2,14 @@
 
 import hashlib
 import pickle
+import zlib
+from collections.abc import Iterable
+from functools import cache, reduce
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
 
+from .. import data, kernels
 from .errors import FastmetaError
 
 
@@ -29,7 +34,7 @@ class Recipe:
 def rebuild(kind: type, arguments: tuple[Any, ...], keywords: dict[str, Any], checksum: int | None) -> Any:
     made = kind(*arguments, **keywords)
     if made.checksum() != checksum:
-        raise FastmetaError("a worker sees another extractor than this machine does")
+        raise FastmetaError("a worker sees another extractor or spaCy pipeline than this machine does")
     return made
 
 
@@ -40,3 +45,18 @@ def digest(*settings: Any) -> str:
     pickler.fast = True  # Else the bytes would depend on which equal objects are also identical.
     pickler.dump(settings)
     return sha.hexdigest()[:24]
+
+
+def checksum_of_files(files: Iterable[Path], *versions: str) -> int:
+    return reduce(lambda crc, file: zlib.crc32(file.read_bytes(), crc), files, zlib.crc32(" ".join(versions).encode()))
+
+
+@cache
+def code_checksum() -> int:
+    """Other code, data or lemmas may give other results, even under the same version number."""
+    from importlib.metadata import version
+
+    folders = Path(__file__).parents[1], data.FOLDER, Path(kernels.__file__).parent
+    found = {file for folder in folders for suffix in ("py", "json", "toml") for file in folder.rglob(f"*.{suffix}")}
+    # A sum, as the order of the files depends on how the package was installed.
+    return sum(checksum_of_files([file]) for file in found) + checksum_of_files([], version("simplemma"))

@@ -5,23 +5,23 @@ import io
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from operator import itemgetter
 from typing import IO, Any
 
 import orjson
 
-from .errors import FastmetaError, require_extra
+from .choices import FORMATS
+from .errors import FastmetaError
 from .outputs import StrPath, new_file
-from .text_files import content_suffix
+from .parquet import write_parquet
+from .rows import Row, RowStream
+from .text_files import COMPRESSED, content_suffix
 
-Row = dict[str, Any]
-Columns = dict[str, list[Any]]
-FORMATS = ("table", "tsv", "csv", "jsonl", "json", "parquet")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _BREAKS = "\t\n\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
-_BATCH, _ROW_GROUP = 4096, 1 << 16
+_BATCH = 4096
 # Progress bars must leave the screen before results reach it.
 before_terminal_output: list[Callable[[], None]] = []
 
@@ -30,28 +30,6 @@ def _batches(rows: Iterable[Row], size: int = _BATCH) -> Iterator[list[Row]]:
     remaining = iter(rows)
     while batch := list(islice(remaining, size)):
         yield batch
-
-
-class RowStream(Iterator[Row]):
-    """Rows that are made as batches of columns. Writers take those as they are, which spares a dict for each row."""
-
-    def __init__(self, batches: Iterable[Columns]) -> None:
-        self.batches = (batch for batch in batches if any(batch.values()))
-        self._rows = chain.from_iterable(
-            map(dict, map(zip, repeat(list(batch)), zip(*batch.values(), strict=True))) for batch in self.batches
-        )
-
-    def __next__(self) -> Row:
-        return next(self._rows)
-
-
-def with_first_row(rows: Iterable[Row]) -> tuple[Iterable[str], Iterator[Row]]:
-    """The first row's columns, and all the rows. Taking it early also lets an error come before any output."""
-    stream = iter(rows)
-    remaining: Iterator[Any] = stream.batches if isinstance(stream, RowStream) else stream
-    first = list(islice(remaining, 1))
-    whole = chain(first, remaining)
-    return first[0] if first else (), RowStream(whole) if isinstance(stream, RowStream) else whole
 
 
 def _column_batches(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[list[list[Any]]]:
@@ -128,32 +106,6 @@ def _write_table(rows: Iterable[Row], columns: Sequence[str], file: IO[str]) -> 
         Console(file=file, width=None if file.isatty() else 160).print(table)
 
 
-def _write_parquet(rows: Iterable[Row], columns: Sequence[str], output: StrPath) -> None:
-    parquet = require_extra("pyarrow.parquet", "parquet", "Writing Parquet")
-    import pyarrow
-
-    def row_groups() -> Iterator[list[Any]]:
-        """A stream's columns keep their types, so it need not be seen whole before it is written."""
-        if not isinstance(rows, RowStream):
-            yield [pyarrow.Table.from_pylist(batch) for batch in _batches(rows, _ROW_GROUP)]
-            return
-        tables, size = [], 0
-        for batch in rows.batches:
-            tables.append(pyarrow.table(batch))
-            if (size := size + len(tables[-1])) >= _ROW_GROUP:
-                yield tables
-                tables, size = [], 0
-        yield tables
-
-    empty = pyarrow.table({column: pyarrow.nulls(0) for column in columns})
-    groups = (pyarrow.concat_tables([empty, *tables], promote_options="permissive") for tables in row_groups())
-    first, texts = next(groups), {pyarrow.list_(pyarrow.null()): pyarrow.list_(pyarrow.string())}
-    schema = pyarrow.schema([(column.name, texts.get(column.type, column.type)) for column in first.schema])
-    with parquet.ParquetWriter(output, schema) as writer:
-        for group in chain([first], groups):
-            writer.write_table(group.cast(schema))
-
-
 @contextmanager
 def open_output(output: StrPath | None, byte_order_mark: bool = False) -> Iterator[IO[str]]:
     """UTF-8 text to a file, compressed if its suffix says so, or to standard output."""
@@ -190,6 +142,8 @@ def choose_format(output: StrPath | None, form: str | None, default: str = "tsv"
             raise FastmetaError("Parquet needs a file: add -o FILE.parquet")
         return form or ("table" if default == "tsv" and sys.stdout.isatty() else default)
     suffix = content_suffix(output)[1:]
+    if (form or suffix) == "parquet" and str(output).lower().endswith(COMPRESSED):
+        raise FastmetaError(f"{output}: Parquet compresses itself; name a .parquet file")
     if not form and suffix in ("xlsx", "xls", "ods"):
         raise FastmetaError(f"{output}: cannot write .{suffix}; spreadsheets open .csv")
     return form or {"ndjson": "jsonl"}.get(suffix, suffix if suffix in FORMATS else default)
@@ -198,7 +152,7 @@ def choose_format(output: StrPath | None, form: str | None, default: str = "tsv"
 def write_rows(rows: Iterable[Row], columns: Sequence[str], output: StrPath | None, form: str, title: str = "") -> None:
     if form == "parquet" and output:
         with new_file(output) as draft:
-            _write_parquet(rows, columns, draft)
+            write_parquet(rows, columns, draft, _cell)
         return
     writers = {"table": _write_table, "tsv": _write_tsv, "csv": _write_csv, "jsonl": _write_jsonl, "json": _write_json}
     # Excel reads CSV as UTF-8 only after a byte order mark.

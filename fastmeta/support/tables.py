@@ -4,8 +4,11 @@ import csv
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -14,6 +17,7 @@ from .errors import FastmetaError
 from .line_blocks import Lines, numbered, utf8_pieces, valid_lines, whole_lines
 from .outputs import StrPath
 from .results import FORMULA_STARTS
+from .rows import unframed
 from .text_files import content_suffix, display_name, not_utf8, open_bytes, read_lines
 
 
@@ -116,7 +120,10 @@ def parse_number(cell: str, place: str, column: str, whole: bool = False) -> flo
 def read_list(source: StrPath | Iterable[str], column: str) -> list[str]:
     """An entry a line, or one column of a table. Blank lines and # comments are passed over."""
     if not isinstance(source, str | os.PathLike):
-        return [entry.strip() for entry in source if entry.strip()]
+        given: list[Any] = [entry.get(column) if isinstance(entry, Mapping) else entry for entry in unframed(source)]
+        if not all(isinstance(entry, str) for entry in given):
+            raise FastmetaError(f"a list's entries must be strings, or rows with a string in {column!r}")
+        return list(filter(None, map(str.strip, given)))
     lines = list(read_lines(source))
     header = find_header(lines[:TITLE_LINES], lambda names: column in names)
     if is_json_lines(source):
@@ -137,3 +144,16 @@ def read_list(source: StrPath | Iterable[str], column: str) -> list[str]:
     else:
         entries = lines
     return [entry for entry in map(clean_cell, entries) if entry and not entry.startswith("#")]
+
+
+def has_header(path: Path, columns: Sequence[str]) -> bool:
+    """Whether a file is a table with these columns. One may be missing, which reading it will then name."""
+    if not path.is_file() or content_suffix(path) not in (".tsv", ".csv", ".txt", ".jsonl", ""):
+        return False
+    with suppress(FastmetaError), open_bytes(path) as (stream, _):
+        opening = stream.read(4096).decode("utf-8-sig", "replace")
+        is_json = all(f'"{column}":' in opening.partition("\n")[0] for column in columns)
+        return is_json or bool(
+            find_header(opening.splitlines()[:TITLE_LINES], lambda names: len(set(columns) - set(names)) < 2)
+        )
+    return False

@@ -9,16 +9,13 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
-
 from .errors import require_at_least
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Crew = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
-_scratch, _worker = threading.local(), threading.local()
+_worker = threading.local()
 
 
 def thread_count(threads: int | None) -> int:
@@ -63,19 +60,6 @@ def slices(size: int, step: int) -> list[slice]:
 def map_slices(function: Callable[[slice], Result], size: int, step: int, threads: int | None) -> list[Result]:
     """Call the function on each `step` items of `size`."""
     return list(ordered_map(function, slices(size, step), threads))
-
-
-def scratch(name: str, size: int, dtype: DTypeLike) -> NDArray[Any]:
-    """This thread's buffer of that name, valid until it next asks for it. Fresh pages cost more than most loops."""
-    buffer = getattr(_scratch, name, None)
-    if buffer is None or len(buffer) < size or buffer.dtype != dtype:
-        buffer = np.empty(size + size // 8, dtype)
-        setattr(_scratch, name, buffer)
-    return buffer[:size]
-
-
-def release_scratch() -> None:
-    _scratch.__dict__.clear()
 
 
 @contextmanager

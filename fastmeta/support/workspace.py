@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 import time
 import warnings
 from contextlib import ExitStack
@@ -34,22 +35,15 @@ class Workspace:
         from filelock import FileLock, Timeout
 
         self.path.mkdir(0o700, exist_ok=True)
-        if self.path.is_symlink() or (hasattr(os, "geteuid") and self.path.stat().st_uid != self._owner_of_new_files()):
-            return False
+        # Network and foreign file systems may give new files another owner than this process's.
+        with tempfile.TemporaryFile(dir=self.path.parent) as new:
+            if self.path.is_symlink() or self.path.stat().st_uid != os.fstat(new.fileno()).st_uid:
+                return False
         try:
             self._stack.enter_context(FileLock(self.path / "lock", timeout=0, thread_local=False))
         except Timeout:
             return False
         return True
-
-    def _owner_of_new_files(self) -> int:
-        """Network and foreign file systems may give them another owner than this process's."""
-        return self.scratch.stat().st_uid
-
-    @cached_property
-    def scratch(self) -> Path:
-        """For files that no later run can use."""
-        return self._stack.enter_context(work_folder(self.path.parent))
 
     @cached_property
     def folder(self) -> Path:
@@ -60,13 +54,13 @@ class Workspace:
         self._is_resumed = self._is_ours and self._holds_work()
         if self._is_resumed:
             notify("Resuming a run that was stopped.")
-        return self.path if self._is_ours else self.scratch
+        return self.path if self._is_ours else self._stack.enter_context(work_folder(self.path.parent))
 
     @cached_property
     def cluster(self) -> Cluster | None:
         if not self._scheduler:
             return None
-        cluster = Cluster(self._scheduler)
+        cluster = Cluster(self._scheduler, self._stack.enter_context(work_folder(self.folder, "tasks")))
         self._stack.callback(cluster.close)
         return cluster
 

@@ -9,13 +9,15 @@ from pathlib import Path
 
 import click
 import pandas as pd
+import pyarrow.parquet
 import pytest
 
 import fastmeta
 from fastmeta.cli import fastmeta as group
-from fastmeta.cli.options import INPUT_FORMATS
 from fastmeta.corpus.formats import READERS
 from fastmeta.demo import TEXT
+from fastmeta.support import outputs
+from fastmeta.support.choices import INPUT_FORMATS
 
 COMMAND = [sys.executable, "-m", "fastmeta"]
 
@@ -101,7 +103,7 @@ def test_an_earlier_output_survives_a_failed_run(fault, cli, monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="POSIX signals")
-@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT", "SIGTERM"])
 def test_a_stopped_run_leaves_the_earlier_index(name, cli):
     cli("ngrams", "count", TEXT, "-o", "index")
     restore = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
@@ -112,7 +114,7 @@ def test_a_stopped_run_leaves_the_earlier_index(name, cli):
             time.sleep(0.05)
         time.sleep(0.2)
         process.send_signal(getattr(signal, name))
-        assert process.wait() != 0
+        assert process.wait() != 0 and (name == "SIGKILL" or os.listdir() == ["index"])
     assert fastmeta.NgramIndex("index")["last straw"] == 2
     cli("ngrams", "count", TEXT, "-o", "index")
     assert os.listdir() == ["index"]
@@ -163,3 +165,26 @@ def test_a_field_never_replaces_a_column_of_the_results(cli):
 def test_the_shell_can_complete_an_option():
     asked = {"_FASTMETA_COMPLETE": "bash_complete", "COMP_WORDS": "fastmeta idioms mine --sch", "COMP_CWORD": "3"}
     assert subprocess.check_output(COMMAND, env=os.environ | asked, text=True).split() == ["plain,--scheduler"]
+
+
+def test_parquet_keeps_every_field_of_the_user_s_rows(cli):
+    Path("a.jsonl").write_text('{"text": "One.", "id": 1}\n{"text": "Two.", "id": "b", "note": "x"}\n')
+    cli("idioms", "delimit", "a.jsonl", "-o", "out.parquet")
+    assert pd.read_parquet("out.parquet")[["id", "note"]].fillna("").values.tolist() == [["1", ""], ["b", "x"]]
+    assert "compresses itself" in cli("search", "one", "a.jsonl", "-o", "out.parquet.gz", fails=True)
+
+
+def test_parquet_is_written_in_groups(cli, monkeypatch, small_chunks):
+    monkeypatch.setattr("fastmeta.support.parquet._ROW_GROUP", 2)
+    cli("metaphors", "find", TEXT, "-o", "out.parquet")
+    table = pyarrow.parquet.ParquetFile("out.parquet")
+    assert table.num_row_groups > 2 and table.read().to_pylist() == list(fastmeta.find_metaphors(TEXT))
+
+
+def test_drafts_of_the_same_output_from_another_host_are_cleared(cli, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("socket.gethostname", lambda: "elsewhere")
+        drafts = [outputs.work_folder(".", name) for name in ("out.tsv", "other.tsv")]
+        same, other = (draft.__enter__() for draft in drafts)
+    cli("search", "straw", TEXT, "-o", "out.tsv")
+    assert other.exists() and not same.exists()

@@ -96,4 +96,6 @@ def test_what_a_cluster_cannot_do_is_refused(texts, cli, monkeypatch):
         assert "no Dask scheduler" in cli("search", "the", "texts", *option, fails=True)
         assert "not a pipe" in cli("search", "the", "-", *option, fails=True)
     with pytest.raises(fastmeta.FastmetaError, match="shared folder"):
-        cluster_module._call(0, "absent/a.task", "", fastmeta.__version__)
+        cluster_module._call(0, "absent/a.task", "", cluster_module.code_checksum())
+    with pytest.raises(fastmeta.FastmetaError, match="install the same"):
+        cluster_module._call(0, "absent/a.task", "", 0)

@@ -9,7 +9,7 @@ import pytest
 
 import fastmeta
 from fastmeta.cli import run
-from fastmeta.corpus import jobs, passes
+from fastmeta.corpus import passes, running, shard_chain
 from fastmeta.ngrams.sorting import Sorter
 
 
@@ -39,14 +39,14 @@ class Reads:
 @pytest.fixture
 def reads(monkeypatch, small_chunks):
     monkeypatch.setattr(passes, "tokenize_chunk", counter := Reads())
-    monkeypatch.setattr(jobs, "SMALLEST_RESUMED_BYTES", 0)
-    monkeypatch.setattr(jobs, "LONGEST_SHARD_SECONDS", 0)
+    monkeypatch.setattr(running, "SMALLEST_RESUMED_BYTES", 0)
+    monkeypatch.setattr(shard_chain, "LONGEST_SHARD_SECONDS", 0)
     return counter
 
 
 def test_a_stopped_command_goes_on_to_the_same_result(command, texts, reads, result, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "SMALLEST_RESUMED_BYTES", 1e9)
+        patch.setattr(running, "SMALLEST_RESUMED_BYTES", 1e9)
         expected, blocks = result(*command, output="whole"), reads.count
     reads.interrupt(blocks - 3, *command)
     assert result(*command) == expected and reads.count == 4 and not unfinished()
@@ -127,8 +127,8 @@ def test_a_killed_process_is_resumed(texts, result, capsys):
     script = """
 import time
 from fastmeta.cli import main
-from fastmeta.corpus import jobs, passes
-jobs.SMALLEST_RESUMED_BYTES = jobs.LONGEST_SHARD_SECONDS = 0
+from fastmeta.corpus import passes, running, shard_chain
+running.SMALLEST_RESUMED_BYTES = shard_chain.LONGEST_SHARD_SECONDS = 0
 tokenize = passes.tokenize_chunk
 passes.tokenize_chunk = lambda chunk, *rest: time.sleep(99) if "3" in chunk.file else tokenize(chunk, *rest)
 main()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import fastmeta
-from fastmeta.corpus import blocks, jobs, passes
+from fastmeta.corpus import blocks, passes, running, shard_chain
 from fastmeta.demo import TEXT
 
 
@@ -41,8 +41,8 @@ def test_files_that_share_a_block_give_what_they_give_alone(command, folder, res
     monkeypatch.setattr(passes, "BUNDLE_BYTES", 1)
     expected = result(*command.split())
     monkeypatch.setattr(passes, "BUNDLE_BYTES", 9000)
-    monkeypatch.setattr(jobs, "SMALLEST_RESUMED_BYTES", 0)
-    monkeypatch.setattr(jobs, "LONGEST_SHARD_SECONDS", 0)
+    monkeypatch.setattr(running, "SMALLEST_RESUMED_BYTES", 0)
+    monkeypatch.setattr(shard_chain, "LONGEST_SHARD_SECONDS", 0)
     assert result(*command.split()) == expected and expected[0].count(b"\n") > 3
 
 

@@ -7,7 +7,9 @@ import pytest
 import fastmeta
 from fastmeta import FastmetaError, delimit_idioms, find_idioms, mine_idioms, search
 from fastmeta.demo import TEXT
-from fastmeta.idioms.lexicon import readings
+from fastmeta.idioms.language import load_language
+from fastmeta.idioms.lexicon import Lexicon, readings
+from fastmeta.idioms.words import Words
 
 FILLER = [f"Report {n} of the committee was sent to the town in the morning." for n in range(200)]
 MARKED = [
@@ -195,3 +197,24 @@ def test_accuracy_on_shared_gold(shared):
 def test_a_short_lexicon_costs_no_other_idiom():
     alone, beside = (fastmeta.mine_idioms(TEXT, lexicon=lexicon) for lexicon in (None, ["spill the beans"]))
     assert [row["idiom"] for row in beside] == [row["idiom"] for row in alone] and len(alone) > 4
+
+
+def test_any_article_gives_the_counts_of_mining():
+    text = ["We are at a crossroads.", "We are at the crossroads."]
+    counts = [len(list(find_idioms(text, ["at a crossroads"], any_article=loose))) for loose in (False, True)]
+    assert counts == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("mined", "status"),
+    [
+        ("upset the apple cart", "known"),
+        ("behind one's back", "known"),
+        ("thirty pieces of silver", "new"),
+        ("throw under the train", "variant"),
+    ],
+)
+def test_what_a_dictionary_lacks(mined, status):
+    words = Words(load_language("en"))
+    known = Lexicon(["upset the applecart", "behind someone's back", "of a piece", "throw under the bus"], words)
+    assert known.nearest(Lexicon([mined], words).patterns[0])[0] == status

@@ -76,3 +76,8 @@ def test_the_short_check_of_utf8_agrees_with_the_full_one():
             *chance.choices([b"a", b"abcdefgh", "ż".encode(), "€".encode(), b"\xc5", b"\xbc"], [9, 9, 3, 3, 1, 1], k=8)
         )
         assert is_valid(beyond_ascii(text)) == is_valid(text)
+
+
+def test_a_folded_word_folds_to_itself():
+    words = (word for point in range(0xD800) for word in (chr(point), f"A{chr(point)}\u0301", 2 * chr(point)))
+    assert all(fold_word(folded) == folded for folded in map(fold_word, words))

@@ -42,7 +42,9 @@ def test_sources_targets_and_domains_narrow_and_name():
     assert mappings(source="fire") == ["RESENTMENT is FIRE"]
     assert [mapping.split()[0] for mapping in mappings(target=["economy", "Brexit"])] == ["ECONOMY", "BREXIT"]
     assert mappings(domains={"Heat": ["fire", "fuel"], "Anger": ["resentment", "rage"]}) == ["ANGER is HEAT"]
-    assert mappings(min_score=1) == []
+    assert mappings(min_score=1) == [] and mappings(target="economy, Brexit") == mappings(target=["economy", "Brexit"])
+    with pytest.warns(UserWarning, match="did you mean 'economy'"):
+        mappings(target="econmy")
     with pytest.raises(FastmetaError, match="does not know the noun 'firre'; did you mean 'fire'"):
         mappings(source="firre")
 
@@ -51,7 +53,9 @@ def test_a_source_lends_only_what_is_its_own():
     def found(source, *texts):
         return [row["predicate"] for row in find_metaphors(texts, source=source)]
 
-    assert found("war", "They wage a struggle.", "They must end the discussion.", "We continue our efforts.") == ["wage"]
+    assert found("war", "They wage a struggle.", "They must end the discussion.", "We continue our efforts.") == [
+        "wage"
+    ]
     assert found("building", "They build trust.", "That is the main goal.", "It is public opinion.") == ["build"]
     assert found("fire", "The remark sparked outrage.") == ["spark"]
 

@@ -107,6 +107,7 @@ def test_top_and_marisa_export(tmp_path):
     pmi = [math.log2(n * index.tokens / math.prod(map(expected.get, p.split()))) for p, n in pairs.items() if n >= 5]
     assert top_ngrams(index, order=2, by="pmi")[0]["score"] == round(max(pmi), 3)
     assert top_ngrams(index, by="log-likelihood")[0]["ngram"].startswith("a a")
+    assert index["a", "a"] == pairs["a a"] and "a a" in index and "a zzz" not in index
     fastmeta.export_ngrams(index, tmp_path / "all.marisa")
     assert {
         key: count for key, (count,) in marisa_trie.RecordTrie("<Q").load(str(tmp_path / "all.marisa")).items()

@@ -5,11 +5,12 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import fastmeta
 from fastmeta.demo import REPORT, TEXT
-from fastmeta.report.excerpts import Places, pieces
+from fastmeta.report.excerpts import FileNames, pieces
 from fastmeta.report.groups import MOST_GROUPS
 from fastmeta.report.sample import EvenSample
 
@@ -73,7 +74,7 @@ def test_the_page_does_not_depend_on_folders_or_threads(cli, tmp_path):
 
 
 def test_files_in_unrelated_folders_keep_their_folders_private():
-    assert Places([Path("/home/ada/a.txt"), Path("/data/b.txt"), Path("-")]).names == [
+    assert FileNames([Path("/home/ada/a.txt"), Path("/data/b.txt"), Path("-")]).names == [
         "a.txt",
         "b.txt",
         "standard input",
@@ -147,3 +148,17 @@ def test_samples_keep_to_the_budget_and_cover_the_whole_stream():
     for kind in (rare, common):
         quarters = Counter(4 * at // length for kept in kind for at in kept)
         assert len(quarters) == 4 and max(quarters.values()) < 1.3 * min(quarters.values())
+
+
+def test_corrections_reach_the_page_from_another_folder(cli, tmp_path):
+    Path("a.txt").write_text("The cuts have fuelled resentment.\nThat fuelled anger.\n")
+    Path("parties.csv").write_text("file,party\na,Green\n")
+    rows = list(fastmeta.find_metaphors(tmp_path / "a.txt"))
+    pd.DataFrame([rows[0] | {"source": "HEAT", "mapping": ""}, rows[1] | {"reject": "x"}]).to_csv("found.csv")
+    by_party = "--metadata", "parties.csv", "--by", "party"
+    cli("report", "a.txt", "--findings", "found.csv", "-o", "r.html", *by_party)
+    (mapping,) = data_of("r.html")["mappings"]
+    assert (mapping["source"], mapping["count"], mapping["spreads"]) == ("HEAT", 1, [[[0, 1]]])
+    assert "HEAT\tRESENTMENT\tGreen\t1\t125000" in cli("metaphors", "summarize", "found.csv", "a.txt", *by_party)
+    assert "give it as --findings" in cli("report", "found.csv", "-o", "r.html", fails=True)
+    assert "not in the corpus" in cli("report", TEXT, "--findings", "found.csv", "-o", "r.html", fails=True)

@@ -1,11 +1,12 @@
 """Reads snippets, with or without their answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
+from typing import Any
 
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
-from ..support.results import Row
+from ..support.rows import Row, unframed
 from ..support.tables import parse_json_line, read_cells, rows_of
 from ..support.text_files import content_suffix, display_name, read_lines
 
@@ -34,6 +35,15 @@ def read_snippets(path: StrPath, encoding: str = "utf-8") -> Iterator[Row]:
             if not isinstance(record.get("text"), str):
                 raise FastmetaError(f"{name}, line {number}: needs a string in the field text")
             yield record
+
+
+def given_snippets(items: Iterable[Any]) -> Iterator[Row]:
+    """Strings, or rows with `text`."""
+    for number, item in enumerate(unframed(items), 1):
+        row = dict(item) if isinstance(item, Mapping) else {"text": item}
+        if not isinstance(row.get("text"), str):
+            raise FastmetaError(f"snippet {number}: needs to be a string, or a row with one in text")
+        yield row
 
 
 def read_gold(path: StrPath) -> tuple[list[str], list[list[list[int]]]]:

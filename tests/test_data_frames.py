@@ -1,0 +1,35 @@
+"""DataFrames go in where rows do, and results come out as one."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fastmeta
+from fastmeta.demo import TEXT
+
+TEXTS = pd.DataFrame(
+    {"text": ["The cuts have fuelled resentment.", "The proverbial last straw."], "year": [1990, 2000]}
+)
+
+
+def test_a_frame_is_read_by_its_rows():
+    assert [(row["year"], row["count"]) for row in fastmeta.find_metaphors(TEXTS).summary("year")] == [("1990", 1)]
+    assert [row["line"] for row in fastmeta.find_idioms(TEXTS, pd.DataFrame({"idiom": ["last straw"]}))] == [2]
+    assert [(row["year"], row["idiom"]) for row in fastmeta.delimit_idioms(TEXTS)] == [(1990, ""), (2000, "last straw")]
+    with pytest.raises(fastmeta.FastmetaError, match="idiom"):
+        fastmeta.find_idioms(TEXTS, TEXTS)
+
+
+def test_findings_can_be_corrected_in_pandas(cli):
+    cli("metaphors", "find", TEXT, "-o", "found.csv")
+    found = pd.read_csv("found.csv")
+    assert found.shape == pd.DataFrame(fastmeta.find_metaphors(TEXT)).shape
+    assert pd.DataFrame(fastmeta.score_pairs(found))["score"].equals(found["score"])
+    found.loc[0, "reject"] = 1
+    for rows in (found, found.to_dict("records")):
+        assert sum(row["count"] for row in fastmeta.summarize_metaphors(rows)) == len(found) - 1
+
+
+def test_nullable_integers_are_counts():
+    counts = np.arange(12).reshape(3, 4)
+    assert np.array_equal(fastmeta.jsd_matrix(pd.DataFrame(counts, dtype="Int64")), fastmeta.jsd_matrix(counts))
