@@ -12,7 +12,7 @@ import numpy as np
 from ..support.cluster import Cluster
 from ..support.stages import Stage
 from .inputs import InputFile
-from .passes import Position, may_follow
+from .passes import Pass, Position, may_follow
 from .reader import Corpus
 from .shard_chain import ShardChain
 
@@ -24,7 +24,10 @@ def _work(shards: ShardChain, task: tuple[int, int, int, int]) -> None:
     start, stop = Position(*task[:3]), task[3]
     for file in shards.corpus.inputs[start.file : stop]:
         file.look()
-    deque(shards.parts(shards.first_unfinished(start), stop, Stage("", None, ""), lambda _: None), 0)
+    reading = Pass(
+        shards.corpus, shards.job.vocabulary, shards.threads, Stage("", None, ""), shards.first_unfinished(start)
+    )
+    deque(shards.parts(reading, stop, lambda _: None), 0)
 
 
 def _task_starts(corpus: Corpus, first: Position, slots: int) -> list[Position]:

@@ -1,5 +1,7 @@
 """Runs a job over a corpus: in shards that outlive a stopped run, if it has a workspace for them."""
 
+import math
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,9 +12,9 @@ from ..support.recipes import code_checksum, digest
 from ..support.workspace import Workspace
 from .delegation import delegate
 from .jobs import Job
-from .passes import Position
+from .passes import Pass, Position
 from .reader import Corpus
-from .shard_chain import ShardChain
+from .shard_chain import ShardChain, shard_seconds
 from .shards import Part
 
 SMALLEST_RESUMED_BYTES = 4 << 20
@@ -53,11 +55,15 @@ def for_many_passes(corpus: Corpus, tmp: StrPath | None, output: StrPath | None 
 
 def run_job(job: Job, corpus: Corpus, threads: int | None) -> Iterator[Part]:
     """The job's parts, in the corpus's order."""
-    with resumable(corpus, job.task) as corpus:
-        if not (workspace := corpus.workspace):
-            yield from job.combine(corpus.map(job, job.vocabulary, threads, job.task))
-            return
-        shards = ShardChain(job, corpus, workspace.folder, job_key(job, corpus), threads)
-        with corpus.reading(job.task) as progress:
-            yield from shards.parts(Position(), len(corpus.inputs), progress, delegate(shards, workspace.cluster))
-        corpus.require_text(shards.tokens)
+    with resumable(corpus, job.task) as corpus, corpus.reading(job.task) as progress:
+        reading, workspace = Pass(corpus, job.vocabulary, threads, progress, Position()), corpus.workspace
+        if not workspace or not (corpus.scheduler or workspace.path.exists()):
+            # The first moments are quick to do again, and a short run then writes no shard at all.
+            due = time.monotonic() + (shard_seconds(job, 0) / 2 if workspace else math.inf)
+            yield from job.combine(reading.map(job, lambda *_: time.monotonic() >= due))
+        tokens = reading.tokens
+        if workspace and reading.position.file < len(corpus.inputs):
+            shards = ShardChain(job, corpus, workspace.folder, job_key(job, corpus), threads)
+            yield from shards.parts(reading, len(corpus.inputs), delegate(shards, workspace.cluster))
+            tokens += shards.tokens
+        corpus.require_text(tokens)

@@ -3,11 +3,10 @@
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..support.errors import FastmetaError
-from ..support.stages import Stage
 from ..support.workspace import FINISHED
 from .jobs import Job
 from .passes import Pass, Position
@@ -16,6 +15,11 @@ from .shards import Part, Shard, new_shard, open_shard
 
 # A shard lasts an eighth of the time so far, within these limits.
 SHORTEST_SHARD_SECONDS, LONGEST_SHARD_SECONDS = 2.0, 300.0
+
+
+def shard_seconds(job: Job, elapsed: float) -> float:
+    shortest = SHORTEST_SHARD_SECONDS * (1 + 10 * job.seconds_to_combine)
+    return min(max(shortest, elapsed / 8), LONGEST_SHARD_SECONDS)
 
 
 @dataclass
@@ -56,8 +60,7 @@ class ShardChain:
 
     def _make(self, reading: Pass, stop: int, began: float) -> Iterator[Part]:
         start, problems, now = reading.position, self.corpus.problems, time.monotonic()
-        seconds = max(SHORTEST_SHARD_SECONDS * (1 + 10 * self.job.seconds_to_combine), (now - began) / 8)
-        due, count, listed = now + min(seconds, LONGEST_SHARD_SECONDS), problems.count, len(problems.first)
+        due, count, listed = now + shard_seconds(self.job, now - began), problems.count, len(problems.first)
 
         def is_enough(file: int, chunks: int) -> bool:
             if self.lifeline and not self.lifeline.exists():
@@ -78,18 +81,17 @@ class ShardChain:
             }
         self.tokens += reading.tokens
 
-    def parts(self, position: Position, stop: int, progress: Stage, wait: Callable[[Position], None]) -> Iterator[Part]:
-        """From a position up to the file `stop`: saved ones where there are any, else new ones, which are saved."""
-        reading, began = None, time.monotonic()
-        while position.file < stop:
+    def parts(self, reading: Pass, stop: int, wait: Callable[[Position], None]) -> Iterator[Part]:
+        """From where the reading stands, up to the file `stop`."""
+        began = time.monotonic()
+        while (position := reading.position).file < stop:
             wait(position)
             with open_shard(self._path(*position[:2]), verify=True) as shard:
                 if shard and self._is_current(shard, position):
                     yield from shard.parts(self.job.word_columns)
                     self.corpus.problems.add(*shard.facts["skipped"])
                     self.tokens += shard.facts["tokens"]
-                    reading, position, progress.done = None, Position(*shard.facts["end"]), shard.facts["bytes"]
+                    reading = replace(reading, position=Position(*shard.facts["end"]))
+                    reading.progress.done = shard.facts["bytes"]
                     continue
-            reading = reading or Pass(self.corpus, self.job.vocabulary, self.threads, progress, position)
             yield from self._make(reading, stop, began)
-            position = reading.position

@@ -87,7 +87,10 @@ def count_ngrams(
             counts, by_word = np.zeros(len(vocabulary), np.int64), counts
             np.add.at(counts, counted, by_word)
         build.folder.facts |= {"tokenized": corpus.tokenized, "lemmas": lemmas, **corpus.provenance()}
-        key = digest(job_key(job, corpus), [file.fingerprint for file in corpus.inputs], order, lemmas)
+
+        def key() -> str:
+            return digest(job_key(job, corpus), [file.fingerprint for file in corpus.inputs], order, lemmas)
+
         build.finish(
             vocabulary, counts, lambda ranks, sorter: store.sort(ranks[counted], sorter, corpus.workspace, key)
         )

@@ -1,5 +1,6 @@
 """A text's word ids, and their sorting in batches, which a stopped run keeps and a cluster's workers can do."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,14 +75,16 @@ class TokenStore:
                 file.write(ids.data)
         self._size += len(ids)
 
-    def sort(self, ranks: Array, sorter: Sorter, workspace: Workspace | None = None, key: str = "") -> list[PageFile]:
+    def sort(
+        self, ranks: Array, sorter: Sorter, workspace: Workspace | None = None, key: Callable[[], str] = str
+    ) -> list[PageFile]:
         """A run for each batch. With a workspace, those that an earlier run made under this key are used."""
         buffer, self._buffer = self._buffer, np.zeros(0, np.uint32)
         if self._in_memory:
             return [
                 sorter.sort(_ranked(buffer[: self._size + self._order], self._size, self._size, ranks, sorter.threads))
             ]
-        stem = (workspace.folder if workspace else sorter.folder) / f"sorted{key}"
+        stem = (workspace.folder if workspace else sorter.folder) / f"sorted{key()}"
         runs, parts = _Runs(self._path, ranks, sorter.layout, stem, sorter.threads), slices(self._size, self._capacity)
         if workspace and (cluster := workspace.cluster):
             missing = [part for part in parts if not runs.finished(part)]

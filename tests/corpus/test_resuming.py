@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import time
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -49,7 +50,8 @@ def test_a_stopped_command_goes_on_to_the_same_result(command, texts, reads, res
         patch.setattr(running, "SMALLEST_RESUMED_BYTES", 1e9)
         expected, blocks = result(*command, output="whole"), reads.count
     reads.interrupt(blocks - 3, *command)
-    assert result(*command) == expected and reads.count == 4 and not unfinished()
+    # The very first block is never saved.
+    assert result(*command) == expected and reads.count == 1 + 4 and not unfinished()
 
 
 @pytest.mark.parametrize("change", ["edit", "new file", "lost file", "option", "damage", "cut"])
@@ -99,7 +101,7 @@ def test_sorted_batches_are_kept_unless_damaged(texts, reads, result, monkeypatc
     assert len(runs) > 2
     runs[0].write_bytes(bytes(runs[0].stat().st_size))
     monkeypatch.setattr(Sorter, "sort", lambda *arguments: sorts.append(1) or sort(*arguments))
-    assert result(*command) == expected and len(sorts) == 1 and reads.count == 0
+    assert result(*command) == expected and len(sorts) == 1 and reads.count == 1
 
 
 def test_a_python_call_resumes_from_tmp(texts, reads):
@@ -108,13 +110,13 @@ def test_a_python_call_resumes_from_tmp(texts, reads):
     reads.count, reads.stop = 0, 10
     with pytest.raises(KeyboardInterrupt), pytest.warns(UserWarning, match="finished work is kept"):
         list(fastmeta.search("the", corpus, threads=1))
-    assert list(fastmeta.search("the", corpus)) == expected and reads.count == blocks + 1 and not unfinished()
+    assert list(fastmeta.search("the", corpus)) == expected and reads.count == blocks + 2 and not unfinished()
 
 
 def test_two_runs_at_once_do_not_share_a_folder(texts, reads):
     corpus = fastmeta.Corpus(texts, tmp=".")
     first = fastmeta.search("the", corpus)
-    rows = [next(first)]
+    rows = list(islice(first, 50))
     assert list(fastmeta.search("the", corpus)) == rows + list(first) and not list(Path().glob(".fastmeta*"))
 
 
