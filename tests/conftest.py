@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +14,22 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the development data")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def checked_run(request, tmp_path_factory):
+    """The tests again with bounds checks, if that test is among those chosen. It runs beside this run, to save time."""
+    is_chosen = any("again_with_bounds_checks" in item.name for item in request.session.items)
+    if not is_chosen or os.environ.get("NUMBA_BOUNDSCHECK"):
+        yield None
+        return
+    folder = tmp_path_factory.mktemp("checked")
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(folder)}
+    options = "-qx", "-p", "no:cacheprovider", "--basetemp", folder / "tmp", "-k", "not (shared or manual or browser)"
+    command, log = [sys.executable, "-m", "pytest", *options, Path(__file__).parent], folder / "log"
+    with log.open("w") as file, subprocess.Popen(command, env=environment, stdout=file, stderr=file) as process:
+        yield process, log
+        process.kill()
 
 
 @pytest.fixture
