@@ -50,10 +50,8 @@ if __name__ == "__main__":
     gold, scorer, fitted = parser.parse_args().gold, Scorer(load_model()), {}
     for kind, name in (("modifiers", "pairs_tsv_adjective.tsv"), ("verbs", "pairs_moh_x.tsv")):
         rows = list(read_table(gold / name, [*PAIR_COLUMNS, "label"]))
-        (nouns, relations, features), labels = (
-            scorer.encode_rows(rows),
-            np.array([int(row["label"]) for _, row in rows]),
-        )
+        (nouns, relations, features) = scorer.encode_rows(rows)
+        labels = np.array([int(row["label"]) for _, row in rows])
         signals, given = scorer.signals(nouns, features), np.zeros(len(rows), bool)
         folds = np.unique([row["predicate"] for _, row in rows], return_inverse=True)[1] % FOLDS
         for fold in range(FOLDS):

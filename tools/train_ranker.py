@@ -67,9 +67,9 @@ class Examples:
     def evidence(self, spans: Array) -> Iterator[Array]:
         """Features for each share of the corpus."""
         questions, vocabulary = Questions(self.words, self.snippets, spans), self.words.vocabulary
-        path, whole = (
-            self.words.language.folder("background"),
-            questions.answers(StreamCounter(Corpus(self.corpus), vocabulary, None, self.words).count(*questions.paths)),
+        path = self.words.language.folder("background")
+        whole = questions.answers(
+            StreamCounter(Corpus(self.corpus), vocabulary, None, self.words).count(*questions.paths)
         )
         background = questions.from_background(IndexCounter(NgramIndex(path), vocabulary, None) if path else None)
         for share in CORPUS_SHARES:

@@ -16,6 +16,7 @@ from ..support.rows import unframed
 from ..support.text_files import content_suffix, display_name, open_bytes
 from .formats import SUFFIXES
 
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "icon\r")
 # The decompressed stream, and the file under it.
 Streams = tuple[BinaryIO, BinaryIO]
 
@@ -27,7 +28,7 @@ def _handed_on(stack: ExitStack, streams: Streams) -> Iterator[Streams]:
 
 
 class InputFile:
-    """`path` is what the user gave, and `location` where it is read. A `fingerprint` changes with any edit."""
+    """`path` is what the user gave, and `location` where it is read. A `fingerprint` is its name, size and times."""
 
     def __init__(self, path: Path, location: Path | None = None) -> None:
         self.path, self.location = path, location or path
@@ -59,9 +60,6 @@ class InputFile:
         with self.open() as (stream, _), spool.open("wb") as target:
             shutil.copyfileobj(stream, target)
         return InputFile(self.path, spool)
-
-
-_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "icon\r")
 
 
 def _looks_like_path(item: Any) -> bool:

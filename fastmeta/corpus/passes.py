@@ -67,6 +67,7 @@ class Pass:
         self._chunks: Generator[Chunk, None, None] | None = None
 
     def _steps(self, is_enough: Callable[[int, int], bool]) -> Iterator[_Step]:
+        """Whole, small texts wait in `small` until a larger chunk comes or their bundle ends. No pause falls there."""
         file, done, paragraphs = *self.position[:2], _known(self.position.paragraphs)
         small, size = dict[int, Chunk](), 0
         while file < max(len(self.corpus.inputs), 1):

@@ -36,11 +36,9 @@ class ParsedChunk(Chunk):
 
 def parse_conllu(block: Lines, file: str, on_bad: Callable[[str], None]) -> Iterator[ParsedChunk]:
     source, room = padded(block.content), block.ends + 2
-    tabs, spans, sentences = (
-        np.empty((room, 11), np.int32),
-        np.empty((room, 2), np.int32),
-        np.empty((room, 4), np.int64),
-    )
+    tabs = np.empty((room, 11), np.int32)
+    spans = np.empty((room, 2), np.int32)
+    sentences = np.empty((room, 4), np.int64)
     heads, bad, out = np.empty(room, np.int64), np.empty(room, np.int64), np.empty_like(source)
     words, count, size, faults = conllu.read_words(source, tabs, spans, heads, sentences, out, bad)
     for line in (block.first + bad[:faults]).tolist():

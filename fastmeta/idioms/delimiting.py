@@ -76,11 +76,9 @@ class CutTexts:
             return snippets, owners + part.start, ranges
 
         snippets, owners, ranges = zip(*map_slices(cut, max(len(texts), 1), _TEXTS_AT_ONCE, threads), strict=True)
-        self.snippets, self._owners, self._ranges = (
-            Snippets.joined(snippets),
-            np.concatenate(owners),
-            np.concatenate(ranges),
-        )
+        self.snippets = Snippets.joined(snippets)
+        self._owners = np.concatenate(owners)
+        self._ranges = np.concatenate(ranges)
         self._size = len(texts)
 
     def spans(self, masks: Array) -> Iterator[list[list[int]]]:

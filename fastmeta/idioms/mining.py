@@ -121,10 +121,8 @@ def _ranked_types(
     keys = span_keys(snippets.ids if by_spelling else skeleton_rows(words, snippets), masks[found, None])[:, 0]
     types = by_first_occurrence(keys)[1]
     is_first = np.isin(np.arange(len(found)), first_of_each_passage(snippets)[0])
-    confidences, by_type = (
-        _confidences(words, snippets, types, chances[found], is_first),
-        np.argsort(types, kind="stable"),
-    )
+    confidences = _confidences(words, snippets, types, chances[found], is_first)
+    by_type = np.argsort(types, kind="stable")
     edges = np.searchsorted(types[by_type], np.arange(len(confidences) + 1))
     for kind in np.argsort(-confidences, kind="stable").tolist():
         yield float(confidences[kind]), found[by_type[edges[kind] : edges[kind + 1]]]
@@ -132,10 +130,8 @@ def _ranked_types(
 
 def _entry(words: Words, collected: _Collected, masks: Array, rows: Array, as_found: bool) -> tuple[list[str], Row]:
     """A type's pattern, and what its snippets tell."""
-    some, chosen = (
-        collected.snippets.where(rows[:_OCCURRENCES_FOR_A_FORM]),
-        cells(masks[rows[:_OCCURRENCES_FOR_A_FORM]]),
-    )
+    some = collected.snippets.where(rows[:_OCCURRENCES_FOR_A_FORM])
+    chosen = cells(masks[rows[:_OCCURRENCES_FOR_A_FORM]])
     forms = [words.vocabulary.words(ids[wanted]) for ids, wanted in zip(some.ids, chosen, strict=True)]
     markers = [words.language.markers[at].words for at in np.unique(collected.snippets.markers[rows])]
     entry = {"marked": len(rows), "variants": Counter(map(join_tokens, forms)), "markers": markers}

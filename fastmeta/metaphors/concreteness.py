@@ -77,10 +77,8 @@ def learn_axes(grammar: Array, topics: Array, seeds: list[list[int]]) -> tuple[A
 def learn_vividness(model: Model, seeds: Seeds) -> Array:
     """For each feature, from about −1 to 1, how far its word is like the vivid seeds rather than the plain ones."""
     members, firsts = members_of(model.words), np.unique(model.words, return_index=True)[1]
-    heads, relations = (
-        np.array([model.predicates[first].partition(" ")[0] for first in firsts]),
-        model.relations[firsts],
-    )
+    heads = np.array([model.predicates[first].partition(" ")[0] for first in firsts])
+    relations = model.relations[firsts]
     typical, literal = (share_of_rows(members @ weights) for weights in (model.typical_nouns, model.literal_nouns))
     counts, rates = model.counts, model.noun_totals / model.noun_totals.sum()
     surprise = model.with_values(

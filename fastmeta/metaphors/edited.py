@@ -54,7 +54,7 @@ def kept_findings(
         rows = read_table(findings, ["source", "target", *required])
     else:
         rows = ((f"finding {number}", row) for number, row in enumerate(unframed(findings), 1))
-    by_name = defaultdict[str, list[str]](list)
+    by_name, claimed = defaultdict[str, list[str]](list), dict[str, str]()
     for file in corpus.inputs if corpus else ():
         by_name[PureWindowsPath(file.name).name].append(file.name)
 
@@ -62,10 +62,11 @@ def kept_findings(
     def of_file(name: str) -> Row:
         alike = by_name[PureWindowsPath(name).name]
         file = name if name in alike else _same_file(name, alike)
+        if (other := claimed.setdefault(file, name)) != name:
+            raise FastmetaError(f"{other} and {name} cannot both be {file}; give the corpus that was searched")
         fields = (corpus.metadata.of(file) if corpus and corpus.metadata else None) or {}
-        return {field_column(field, with_places(COLUMNS, ())): value for field, value in fields.items()} | {
-            "file": file
-        }
+        taken = with_places(COLUMNS, ())
+        return {field_column(field, taken): value for field, value in fields.items()} | {"file": file}
 
     for place, given in rows:
         # pandas reads an empty cell as NaN, which alone differs from itself.

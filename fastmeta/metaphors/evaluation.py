@@ -70,10 +70,8 @@ def _mapping_measures(associator: Associator, path: StrPath, frames: StrPath | N
     scores, found = {}, {}
     for noun in {noun for source in sources for noun in source}:
         own = associator.noun_scores(noun)
-        scores[noun], found[noun] = (
-            own / (own.sum() + 1e-30),
-            {n for target in associator.targets(noun, TOP) for n in target.nouns.tolist()},
-        )
+        scores[noun] = own / (own.sum() + 1e-30)
+        found[noun] = {n for target in associator.targets(noun, TOP) for n in target.nouns.tolist()}
     ranks = rankdata([np.sum([scores[noun] for noun in source], 0) for source in sources], axis=1)
     shares = []
     for source, target in mappings:
@@ -124,10 +122,8 @@ def _verb_measures(label: _PairLabeller, path: StrPath, parser: StrPath, threads
     """A verb is metaphorical if any of its pairs is, and literal if it has no noun."""
     rows, parse, offsets = list(read_table(path, ["sentence", "position", "label"])), Parser(parser), []
     for place, row in rows:
-        words, position = (
-            list(re.finditer(r"\S+", row["sentence"])),
-            int(parse_number(row["position"], place, "position", True)),
-        )
+        words = list(re.finditer(r"\S+", row["sentence"]))
+        position = int(parse_number(row["position"], place, "position", True))
         if position >= len(words):
             raise FastmetaError(f"{place}: the position is beyond the sentence")
         offsets.append(words[position].start())

@@ -146,10 +146,8 @@ class Finder(Recipe):
     def describe(self, found: Found, chunk: Chunk) -> Columns:
         """What a row says of each finding. Its offsets count characters in the sentence."""
         instances, features = found.instances, found.features.tolist()
-        starts, spans = (
-            instances.sentence_spans[:, 0].copy(),
-            np.hstack([instances.noun_spans, instances.predicate_spans]),
-        )
+        starts = instances.sentence_spans[:, 0].copy()
+        spans = np.hstack([instances.noun_spans, instances.predicate_spans])
         offsets = (character_counts(chunk.text, starts, column.copy()).tolist() for column in spans.T)
         for feature in set(features).difference(self._evidence):
             self._evidence[feature] = self.judge.evidence(feature)

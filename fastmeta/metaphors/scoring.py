@@ -51,10 +51,8 @@ class _Centres:
 
     def __init__(self, weights: Any, vectors: Array) -> None:
         self._weights, self._vectors, self._lock = weights, vectors, threading.Lock()
-        self._centres, self._made = (
-            np.empty((weights.shape[0], vectors.shape[1]), np.float32),
-            np.zeros(weights.shape[0], bool),
-        )
+        self._centres = np.empty((weights.shape[0], vectors.shape[1]), np.float32)
+        self._made = np.zeros(weights.shape[0], bool)
 
     def likeness(self, rows: Array, nouns: Array) -> Array:
         with self._lock:
@@ -106,10 +104,8 @@ class Scorer:
         rate, clusters = model.feature_totals[features] / self._total, self._clusters[nouns]
         abstractness = np.where(named, 0.95, (1 - model.physicality[nouns]) * has_noun)
         topical = has_feature * (1 if model.has_topics else np.nan)
-        physical, physical_topic = (
-            model.physical_share[features] * has_feature,
-            self.physical_topics[features] * topical,
-        )
+        physical = model.physical_share[features] * has_feature
+        physical_topic = self.physical_topics[features] * topical
         signals = np.stack(
             [
                 np.tanh(model.concreteness[nouns]) * has_noun,

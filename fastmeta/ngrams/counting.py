@@ -76,10 +76,12 @@ def count_ngrams(
         building(output, order, min_count, memory, tmp, threads) as build,
     ):
         vocabulary, store, counts = job.vocabulary, build.token_store(), np.zeros(0, np.int64)
+        sizes = []
         for part in run_job(job, corpus, build.threads):
             counts = grown(counts, len(vocabulary))
             word_table.add_counts(counts, part["ids"])
             store.append(part["ids"])
+            sizes.append(len(part["ids"]))
         counts = grown(counts, len(vocabulary))[: len(vocabulary)]
         counted: Array | slice = slice(None)
         if lemmas:
@@ -89,7 +91,8 @@ def count_ngrams(
         build.folder.facts |= {"tokenized": corpus.tokenized, "lemmas": lemmas, **corpus.provenance()}
 
         def key() -> str:
-            return digest(job_key(job, corpus), [file.fingerprint for file in corpus.inputs], order, lemmas)
+            """Sorted batches fit only the very same stream of ids."""
+            return digest(job_key(job, corpus), [file.fingerprint for file in corpus.inputs], sizes, order, lemmas)
 
         build.finish(
             vocabulary, counts, lambda ranks, sorter: store.sort(ranks[counted], sorter, corpus.workspace, key)

@@ -40,10 +40,8 @@ def sort_rows(rows: Array, weights: Array, layout: Layout) -> Rows:
     keys = thread_buffer("keys", len(rows), np.uint64)
     index_bits = row_sort.make_keys(rows, layout.escape_bits, keys)
     keys.sort()
-    out, counts = (
-        thread_buffer("sorted", rows.size, np.uint32).reshape(rows.shape),
-        thread_buffer("counts", len(rows), np.int64),
-    )
+    out = thread_buffer("sorted", rows.size, np.uint32).reshape(rows.shape)
+    counts = thread_buffer("counts", len(rows), np.int64)
     size = row_sort.distinct_rows(rows, weights, keys, index_bits, out, counts)
     return out[:size], counts[:size]
 

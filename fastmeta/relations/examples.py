@@ -45,10 +45,8 @@ class Examples:
 
 
 def _tags(chunk: ParsedChunk, classes: Labels) -> Array:
-    tags, features = (
-        classes.map(lambda name: _TAG_OF_CLASS.get(name, tagger.OTHER)),
-        Labels.of_column(chunk, conllu.FEATS),
-    )
+    tags = classes.map(lambda name: _TAG_OF_CLASS.get(name, tagger.OTHER))
+    features = Labels.of_column(chunk, conllu.FEATS)
     refined = tags.copy()
     for tag, options in _REFINEMENTS.items():
         by_features = [next((new for key, new in options.items() if key in name), tag) for name in features.names]

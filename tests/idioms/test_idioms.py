@@ -69,10 +69,8 @@ def test_a_lexicon_finds_a_gapped_idiom():
 
 
 def test_fuzzed_snippets_give_valid_spans():
-    chance, pieces = (
-        random.Random(0),
-        ['"', ",", ".", "-", "the", "him", "big", "cat", "of", "proverbial", "as they say", "'s", "\n\n", "("],
-    )
+    chance = random.Random(0)
+    pieces = ['"', ",", ".", "-", "the", "him", "big", "cat", "of", "proverbial", "as they say", "'s", "\n\n", "("]
     texts = [" ".join(chance.choices(pieces, k=chance.randrange(25))) for _ in range(1500)]
     for method in ("ranker", "paper"):
         rows = list(delimit_idioms(texts, corpus=texts, method=method))

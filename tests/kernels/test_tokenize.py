@@ -48,10 +48,8 @@ def test_fuzzed_tokens_map_back_to_their_text():
 
 
 def test_threads_share_one_growing_vocabulary():
-    vocabulary, words = (
-        Vocabulary(),
-        [f"{prefix}{n}" for n in range(20_000) for prefix in ("w", "Ż", "ż", "a_longer_word_")],
-    )
+    vocabulary = Vocabulary()
+    words = [f"{prefix}{n}" for n in range(20_000) for prefix in ("w", "Ż", "ż", "a_longer_word_")]
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda step: vocabulary.ids(words[::step])[::step], (1, -1, 1, -1)))
     assert all((ids == results[0]).all() for ids in results)

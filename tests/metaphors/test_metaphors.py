@@ -10,11 +10,9 @@ from fastmeta import FastmetaError, evaluate_metaphors, find_associations, find_
 from fastmeta.demo import RELATIONS, TEXT
 from fastmeta.support.results import write_rows
 
-ANGER, ECONOMY, LITERAL = (
-    "“Żal”: the cuts have fuelled resentment.",
-    "The economy stalled. Brexit has crumbled.",
-    "They built a bridge.",
-)
+ANGER = "“Żal”: the cuts have fuelled resentment."
+ECONOMY = "The economy stalled. Brexit has crumbled."
+LITERAL = "They built a bridge."
 
 
 @pytest.fixture(scope="module")
@@ -188,3 +186,10 @@ def test_accuracy_on_shared_gold(shared):
     )
     values = {row["measure"]: row["value"] for row in rows}
     assert values["f"] >= 0.74 and values["specificity"] >= 0.65
+
+
+def test_two_files_of_one_name_are_not_taken_for_one():
+    rows = [{"source": "FIRE", "target": "ANGER", "file": f"{folder}/{TEXT.name}"} for folder in ("un", "news")]
+    assert fastmeta.summarize_metaphors(rows[:1], TEXT, by="file")[0]["file"] == str(TEXT)
+    with pytest.raises(FastmetaError, match="cannot both be"):
+        fastmeta.summarize_metaphors(rows, TEXT, by="file")
