@@ -76,6 +76,7 @@ def kept_findings(
         if str(row.get("reject") or "").strip().lower() in _KEPT_MARKS:
             source, target = _domains_of(row, place)
             domains = {"source": source, "target": target, "mapping": mapping_name(target, source)}
+            row["relation"] = str(row.get("relation", "")).lower()
             yield place, row | of_file(str(row.get("file", ""))) | domains
 
 
