@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .intrinsics import load_word, store_word
+from .byte_scan import append
 from .jit import Array, kernel
 from .row_codes import END, shared_words
 
@@ -66,11 +66,9 @@ def spell_rows(rows: Array, counts: Array, text: Array, starts: Array, ends: Arr
     size = 0
     for i in range(len(rows)):
         for k in range(rows.shape[1]):
-            start, length = starts[rows[i, k]], ends[rows[i, k]] - starts[rows[i, k]]
-            for at in range(0, length, 8):
-                store_word(out, size + at, load_word(text, start + at))
-            out[size + length] = separator
-            size += length + 1
+            size = append(text, starts[rows[i, k]], ends[rows[i, k]], out, size)
+            out[size] = separator
+            size += 1
         out[size - 1] = 9
         count, digits = counts[i], 1
         while digits < 19 and count >= _POWERS[digits]:

@@ -19,14 +19,12 @@ from .shard_chain import ShardChain
 _LARGEST_TASK_BYTES = 1 << 30
 
 
-def _work(shards: ShardChain, task: tuple[int, int, int, int]) -> None:
+def _work(shards: ShardChain, threads: int, task: tuple[int, int, int, int]) -> None:
     """From a position up to a file. The worker's results are the shards that it leaves."""
     start, stop = Position(*task[:3]), task[3]
     for file in shards.corpus.inputs[start.file : stop]:
         file.look()
-    reading = Pass(
-        shards.corpus, shards.job.vocabulary, shards.threads, Stage("", None, ""), shards.first_unfinished(start)
-    )
+    reading = Pass(shards.corpus, shards.job.vocabulary, threads, Stage("", None, ""), shards.first_unfinished(start))
     deque(shards.parts(reading, stop, lambda _: None), 0)
 
 
@@ -38,7 +36,7 @@ def _task_starts(corpus: Corpus, first: Position, slots: int) -> list[Position]:
     return [first, *map(Position, cuts[cuts > first.file].tolist())]
 
 
-def delegate(shards: ShardChain, cluster: Cluster | None) -> Callable[[Position], None]:
+def delegate(shards: ShardChain, cluster: Cluster | None, threads: int | None) -> Callable[[Position], None]:
     """Share out the unfinished files. Returns a way to wait for the shard at a position."""
     corpus = shards.corpus
     if not cluster or (first := shards.first_unfinished(Position())).file == len(corpus.inputs):
@@ -47,13 +45,8 @@ def delegate(shards: ShardChain, cluster: Cluster | None) -> Callable[[Position]
     spans = [(*start, stop.file) for start, stop in pairwise([*starts, Position(len(corpus.inputs))])]
     # Workers have other working folders, but must show the files under the same names.
     inputs = [InputFile(file.path, file.location.absolute()) for file in corpus.inputs]
-    remote = replace(
-        shards,
-        corpus=corpus.replace(inputs=inputs, workspace=None),
-        threads=shards.threads or 1,
-        lifeline=cluster.folder,
-    )
-    tasks = cluster.start(partial(_work, remote), spans)
+    remote = replace(shards, corpus=corpus.replace(inputs=inputs, workspace=None), lifeline=cluster.folder)
+    tasks = cluster.start(partial(_work, remote, threads or 1), spans)
 
     def wait(position: Position) -> None:
         if started := bisect_right(starts, position):

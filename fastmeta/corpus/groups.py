@@ -9,7 +9,6 @@ import numpy as np
 from ..kernels.jit import Array
 from ..kernels.tokenize import count_words
 from ..support.errors import FastmetaError
-from ..support.recipes import Recipe
 from .blocks import Block
 from .folding import character_classes
 from .jobs import Job
@@ -42,15 +41,11 @@ def require_field(by: str | None, words: Counter[str]) -> None:
         raise FastmetaError(f"no text has the field {by!r}; use file, a field of the records, or a --metadata column")
 
 
-class _WordCounts(Recipe, Job):
+class _WordCounts(Job):
     task = "Counting words"
 
     def __init__(self, fields: Sequence[str | None]) -> None:
-        self._fields, self._vocabulary = fields, Vocabulary()
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self._vocabulary
+        self._fields, self.vocabulary = fields, Vocabulary()
 
     def __call__(self, block: Block) -> Part:
         return {"words": [words_by_group(block, field) for field in self._fields]}

@@ -4,25 +4,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import ClassVar
 
+from ..support.recipes import Recipe
 from .blocks import Block
 from .shards import Part, WordColumns
 from .vocabulary import Vocabulary
 
 
-class Job(ABC):
-    """What is done to each block. Its pickle must hold its settings, and nothing that differs between runs."""
+class Job(Recipe, ABC):
+    """What is done to each block. Its arguments must hold its settings, and nothing that differs between runs."""
 
     task: ClassVar[str]
+    # The arrays of a part that hold word ids.
+    id_columns: ClassVar[tuple[str, ...]] = ()
+    # Of its blocks.
+    vocabulary: Vocabulary
     seconds_to_combine = 0.0
 
     @property
-    @abstractmethod
-    def vocabulary(self) -> Vocabulary:
-        """Of its blocks."""
-
-    @property
     def word_columns(self) -> WordColumns:
-        return WordColumns(self.vocabulary, ())
+        return WordColumns(self.vocabulary, self.id_columns)
 
     @abstractmethod
     def __call__(self, block: Block) -> Part:

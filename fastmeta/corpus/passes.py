@@ -89,7 +89,8 @@ class Pass:
                 break
         self.position = Position(file, done, paragraphs.result())
 
-    def _block(self, step: _Step) -> Block:
+    def _block(self, step: _Step) -> tuple[Block, int]:
+        """The block, and how many tokens are its own."""
         paragraphs = 0
         try:
             block = tokenize_chunk(step.chunk, self.vocabulary, self.corpus.paragraphs)
@@ -99,7 +100,7 @@ class Pass:
             paragraphs = block.paragraphs_before + breaks
         finally:
             step.through.set_result(paragraphs)
-        return block
+        return block, len(block.own_ids) - breaks
 
     def map(
         self, function: Callable[[Block], Result], is_enough: Callable[[int, int], bool] = lambda *_: False
@@ -107,8 +108,8 @@ class Pass:
         """The function's result for each block, in order, until `is_enough` of a file's number and its chunks."""
 
         def work(step: _Step) -> tuple[int, Result]:
-            block = self._block(step)
-            return int(np.count_nonzero(block.own_ids)), function(block)
+            block, tokens = self._block(step)
+            return tokens, function(block)
 
         self.tokens = 0
         for tokens, result in ordered_map(work, self._steps(is_enough), self.threads):

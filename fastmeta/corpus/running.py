@@ -63,7 +63,7 @@ def run_job(job: Job, corpus: Corpus, threads: int | None) -> Iterator[Part]:
             yield from job.combine(reading.map(job, lambda *_: time.monotonic() >= due))
         tokens = reading.tokens
         if workspace and reading.position.file < len(corpus.inputs):
-            shards = ShardChain(job, corpus, workspace.folder, job_key(job, corpus), threads)
-            yield from shards.parts(reading, len(corpus.inputs), delegate(shards, workspace.cluster))
+            shards = ShardChain(job, corpus, workspace.folder, job_key(job, corpus))
+            yield from shards.parts(reading, len(corpus.inputs), delegate(shards, workspace.cluster, threads))
             tokens += shards.tokens
         corpus.require_text(tokens)

@@ -30,7 +30,6 @@ class ShardChain:
     corpus: Corpus
     folder: Path
     key: str
-    threads: int | None
     # On a worker: a folder that goes when the work is no longer wanted.
     lifeline: Path | None = None
 

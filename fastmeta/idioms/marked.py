@@ -4,7 +4,6 @@ import numpy as np
 
 from ..corpus.blocks import Block
 from ..corpus.jobs import Job
-from ..corpus.vocabulary import Vocabulary
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
 from ..support.rows import Columns
@@ -23,12 +22,9 @@ class MarkedIdioms(Job):
         self._words = Words(load_language(lang))
         if not self._words.language.background:
             raise FastmetaError("this language has no background counts to delimit idioms by; give a lexicon")
+        self.vocabulary = self._words.vocabulary
         self._cutter = SnippetCutter(self._words, tagged=True)
         self._method = choose_method("ranker", self._words, None, None, (False, False), 1)
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self._words.vocabulary
 
     def __call__(self, block: Block) -> Columns:
         marks = self._cutter.finder.find_own(block)

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..corpus.blocks import Block
 from ..corpus.jobs import Job
-from ..corpus.vocabulary import Vocabulary
 from ..kernels import matcher
 from ..kernels import word_kinds as kinds_
 from ..kernels.jit import Array
@@ -92,6 +91,5 @@ class MatchingJob(Job):
     task = "Matching"
     matcher: Matcher
 
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self.matcher.words.vocabulary
+    def __post_init__(self) -> None:
+        self.vocabulary = self.matcher.words.vocabulary

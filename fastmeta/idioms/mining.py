@@ -13,8 +13,7 @@ from ..corpus.jobs import Job
 from ..corpus.places import describe, field_column
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
 from ..corpus.running import for_many_passes, run_job
-from ..corpus.shards import Part, WordColumns
-from ..corpus.vocabulary import Vocabulary
+from ..corpus.shards import Part
 from ..kernels.jit import Array
 from ..support.choices import IDIOM_METHODS
 from ..support.errors import require_at_least, require_choice
@@ -50,16 +49,12 @@ class _Collected(NamedTuple):
 @dataclass
 class _Cuts(Job):
     task = "Finding markers"
+    id_columns = ("ids", "marker_ids")
     cutter: SnippetCutter
     fields: list[str]
 
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self.cutter.words.vocabulary
-
-    @property
-    def word_columns(self) -> WordColumns:
-        return WordColumns(self.vocabulary, ["ids", "marker_ids"])
+    def __post_init__(self) -> None:
+        self.vocabulary = self.cutter.words.vocabulary
 
     def __call__(self, block: Block) -> Part:
         marks = self.cutter.finder.find_own(block)
@@ -76,7 +71,7 @@ def _collect(corpus: Corpus, cutter: SnippetCutter, threads: int | None) -> _Col
     job = _Cuts(cutter, corpus.fields)
     parts = [part for at, part in enumerate(run_job(job, corpus, threads)) if part["sentences"] or not at]
     return _Collected(
-        Snippets(*(np.concatenate([part[name] for part in parts]) for name in Snippets._fields)),
+        Snippets.joined([Snippets(*(part[name] for name in Snippets._fields)) for part in parts]),
         [sentence for part in parts for sentence in part["sentences"]],
         [file for part in parts for file in part["files"]],
         np.concatenate([part["lines"] for part in parts]),

@@ -7,7 +7,7 @@ from typing import Any
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
 from ..support.rows import Row, unframed
-from ..support.tables import parse_json_line, read_cells, rows_of
+from ..support.tables import parse_json_line, read_table
 from ..support.text_files import content_suffix, display_name, read_lines
 
 
@@ -15,9 +15,7 @@ def read_snippets(path: StrPath, encoding: str = "utf-8") -> Iterator[Row]:
     """JSONL or a table with `text`, or a snippet a line."""
     name, suffix = display_name(path), content_suffix(path)
     if suffix in (".csv", ".tsv"):
-        yield from (
-            row for _, row in rows_of(read_cells(path, lambda names: "text" in names, "the column text", encoding))
-        )
+        yield from (row for _, row in read_table(path, ["text"], encoding))
         return
     lines, opening = read_lines(path, encoding), []
     for line in lines:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..corpus.blocks import Block
 from ..corpus.chunks import Chunk
 from ..corpus.folding import fold_word
 from ..corpus.vocabulary import Vocabulary
@@ -116,14 +117,15 @@ class Finder(Recipe):
         self._target_names = np.array([*_target_names(model), "", ""], object)
         self._evidence: dict[int, list[str]] = {}
 
-    def find(self, instances: Instances, chunk: Chunk) -> Found:
+    def find(self, block: Block) -> Found:
+        instances = self.parse(block)
         nouns, features, is_wanted = self._lemmas.look_up(instances)
         known = np.flatnonzero((nouns != -1) & (features >= 0) & (is_wanted if self.targets else True))
         verdicts = self.judge.judge(nouns[known], instances.relations[known], features[known])
         rows = known[verdicts.rows]
         targets, sources = self._target_names[nouns[rows]], self.judge.names[verdicts.sources]
         wanted, is_named = np.flatnonzero(is_wanted[rows]), np.zeros(len(rows), bool)
-        befores = chunk.texts(instances.sentence_spans[rows[wanted], 0], instances.noun_spans[rows[wanted], 0])
+        befores = block.chunk.texts(instances.sentence_spans[rows[wanted], 0], instances.noun_spans[rows[wanted], 0])
         for at, lemma, before in zip(
             wanted, self.parse.lemmas.words(instances.nouns[rows[wanted]]), befores, strict=True
         ):

@@ -14,7 +14,7 @@ from ..corpus.reader import Corpus, CorpusLike, as_corpus
 from ..corpus.running import run_job
 from ..corpus.shards import Part
 from ..kernels.relation_codes import RELATIONS
-from ..relations.parsers import Parser, ParsingJob
+from ..relations.parsers import Parser
 from ..support.outputs import StrPath
 from ..support.rows import Columns, Row, RowStream
 from .domains import Domains, read_domains
@@ -29,9 +29,12 @@ COLUMNS = (
 
 
 @dataclass
-class _FindingJob(ParsingJob):
+class _FindingJob(Job):
     task = "Finding metaphors"
     finder: Finder
+
+    def __post_init__(self) -> None:
+        self.vocabulary = self.finder.parse.vocabulary
 
 
 @dataclass
@@ -42,7 +45,7 @@ class _Expressions(_FindingJob):
     root: str
 
     def __call__(self, block: Block) -> Columns:
-        found = self.finder.find(self.parse(block), block.chunk)
+        found = self.finder.find(block)
         starts = found.instances.sentence_spans[:, 0]
         rows = located(
             block,
@@ -63,9 +66,9 @@ class _Mappings(_FindingJob):
     by: str | None
 
     def __call__(self, block: Block) -> Part:
-        found = self.finder.find(self.parse(block), block.chunk)
+        found = self.finder.find(block)
         starts = found.instances.sentence_spans[:, 0]
-        nouns, predicates = map(self.parse.lemmas.words, (found.instances.nouns, found.instances.predicates))
+        nouns, predicates = map(self.finder.parse.lemmas.words, (found.instances.nouns, found.instances.predicates))
         pairs = list(map(pair_name, nouns, map(RELATIONS.__getitem__, found.instances.relations.tolist()), predicates))
         places = groups_at(block, starts, self.by), block.documents(starts).tolist()
         return {"findings": [found.sources, found.targets, *places, pairs], "words": words_by_group(block, self.by)}
@@ -87,7 +90,7 @@ class Findings:
     def job(self) -> Job:
         folders = [os.path.join(os.path.dirname(file), "") for file in self.corpus.files]
         root = os.path.commonprefix(folders).rpartition(os.sep)[0]
-        return _Expressions(self.finder.parse, self.finder, self.corpus.fields, root)
+        return _Expressions(self.finder, self.corpus.fields, root)
 
     def __iter__(self) -> Iterator[Row]:
         return RowStream(run_job(self.job, self.corpus, self.threads))
@@ -95,7 +98,7 @@ class Findings:
     def summary(self, by: str | None = None) -> list[Row]:
         """Mappings by frequency, split `by` "file" or a metadata field."""
         summary = Summary(by)
-        for part in run_job(_Mappings(self.finder.parse, self.finder, by), self.corpus, self.threads):
+        for part in run_job(_Mappings(self.finder, by), self.corpus, self.threads):
             summary.add(list(zip(*part["findings"], strict=True)))
             summary.totals.words.update(part["words"])
         require_field(by, summary.totals.words)

@@ -11,32 +11,25 @@ from ..corpus.jobs import Job
 from ..corpus.lemmas import lemma_dictionary, lemmatize
 from ..corpus.reader import CorpusLike, as_corpus
 from ..corpus.running import job_key, resumable, run_job
-from ..corpus.shards import Part, WordColumns
+from ..corpus.shards import Part
 from ..corpus.vocabulary import Vocabulary, grown
 from ..kernels import row_sort, word_table
 from ..kernels.jit import Array
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath, protect_inputs
-from ..support.recipes import Recipe, digest
+from ..support.recipes import digest
 from ..support.threads import slices
 from .building import building
 from .index import NgramIndex
 from .sorting import PIECE_ROWS
 
 
-class _Tokens(Recipe, Job):
+class _Tokens(Job):
     task = "Reading"
+    id_columns = ("ids",)
 
     def __init__(self, fold: bool) -> None:
-        self._vocabulary = Vocabulary(fold)
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self._vocabulary
-
-    @property
-    def word_columns(self) -> WordColumns:
-        return WordColumns(self.vocabulary, ["ids"])
+        self.vocabulary = Vocabulary(fold)
 
     def __call__(self, block: Block) -> Part:
         # The leading boundary closes a file that broke off.

@@ -11,7 +11,7 @@ from ..corpus.blocks import Block
 from ..corpus.jobs import Job
 from ..corpus.reader import Corpus
 from ..corpus.running import run_job
-from ..corpus.shards import Part, WordColumns
+from ..corpus.shards import Part
 from ..corpus.vocabulary import PerWord, Vocabulary
 from ..kernels import phrase_trie
 from ..kernels.jit import Array
@@ -34,21 +34,14 @@ class _Tallies(Job):
     """A trie's nodes are words, and then longer phrases, whose order is the same whatever the ids of the words."""
 
     task = "Counting phrases"
+    id_columns = ("words",)
 
     def __init__(self, vocabulary: Vocabulary, views: Any, wanted: Sequence[Paths], threads: int | None) -> None:
-        self._vocabulary, self._views, self._wanted = vocabulary, views, wanted
+        self.vocabulary, self._views, self._wanted = vocabulary, views, wanted
         self._tables = [getattr(views, paths.view) if paths.view else None for paths in wanted]
         self.tries = list(ordered_map(PhraseTrie, wanted, threads))
         self.seconds_to_combine = sum(trie.size for trie in self.tries) / _NODES_COMBINED_A_SECOND
         self._idle: SimpleQueue[list[Array]] = SimpleQueue()
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self._vocabulary
-
-    @property
-    def word_columns(self) -> WordColumns:
-        return WordColumns(self.vocabulary, ["words"])
 
     def __reduce__(self) -> tuple[Any, ...]:
         """With words numbered in an order that is the same in every run."""

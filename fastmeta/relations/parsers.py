@@ -58,6 +58,5 @@ class ParsingJob(Job):
     task = "Parsing"
     parse: Parser
 
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self.parse.vocabulary
+    def __post_init__(self) -> None:
+        self.vocabulary = self.parse.vocabulary

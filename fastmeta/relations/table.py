@@ -65,9 +65,11 @@ class Tally:
 class RelationCounts(ParsingJob):
     """Names are left out."""
 
+    id_columns = ("nouns", "predicates", "lemmas")
+
     @property
     def word_columns(self) -> WordColumns:
-        return WordColumns(self.parse.lemmas, ["nouns", "predicates", "lemmas"])
+        return WordColumns(self.parse.lemmas, self.id_columns)
 
     def count(self, found: Instances) -> Part:
         keys = _key(found.nouns, found.relations, found.predicates)[~found.is_name]

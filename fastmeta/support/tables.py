@@ -77,9 +77,9 @@ def _wanted(required: Sequence[str]) -> str:
     return f"the column{'s' * (len(required) > 1)} {', '.join(required)}"
 
 
-def _json_rows(path: StrPath, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+def _json_rows(path: StrPath, required: Sequence[str], encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
     name = display_name(path)
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(read_lines(path, encoding), 1):
         if line.strip():
             record = parse_json_line(line, f"{name}, line {number}")
             row = {column_name(key): "" if value is None else str(value) for key, value in record.items()}
@@ -88,18 +88,18 @@ def _json_rows(path: StrPath, required: Sequence[str]) -> Iterator[tuple[int, di
             yield number, row
 
 
-def read_table(path: StrPath, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
+def read_table(path: StrPath, required: Sequence[str], encoding: str = "utf-8") -> Iterator[tuple[str, dict[str, str]]]:
     """Rows of a TSV, CSV or JSONL file, each with its place for error messages."""
     if is_json_lines(path):
-        return ((f"{display_name(path)}, line {number}", row) for number, row in _json_rows(path, required))
-    return rows_of(read_columns(path, required))
+        return ((f"{display_name(path)}, line {number}", row) for number, row in _json_rows(path, required, encoding))
+    return rows_of(read_columns(path, required, encoding))
 
 
-def read_columns(path: StrPath, required: Sequence[str]) -> Iterator[Cells]:
+def read_columns(path: StrPath, required: Sequence[str], encoding: str = "utf-8") -> Iterator[Cells]:
     """Like `read_table`, in blocks, for large tables. The cells are as written: see `clean_cell`."""
     if not is_json_lines(path):
-        return read_cells(path, set(required).issubset, _wanted(required))
-    rows = _json_rows(path, required)
+        return read_cells(path, set(required).issubset, _wanted(required), encoding)
+    rows = _json_rows(path, required, encoding)
     return (cells_of_rows(display_name(path), required, batch) for batch in iter(lambda: [*islice(rows, 1 << 16)], []))
 
 
