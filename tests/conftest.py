@@ -16,6 +16,14 @@ def shared():
     return folder
 
 
+@pytest.fixture(autouse=True)
+def receipts(tmp_path_factory, monkeypatch):
+    """Keeps the receipts of outputs out of the home folder."""
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session", autouse=True)
 def checked_run(request, tmp_path_factory):
     """The tests again with bounds checks, if that test is among those chosen. It runs beside this run, to save time."""

@@ -15,7 +15,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
-@pytest.mark.parametrize("page", ["metaphors", "idioms", "ngrams", "relations", "input", "report", "api"])
+@pytest.mark.parametrize("page", ["metaphors", "idioms", "ngrams", "relations", "input", "output", "report", "api"])
 def test_the_manual_s_examples_run(page, tmp_path):
     (tmp_path / "speeches").mkdir()
     shutil.copy(TEXT, tmp_path / "speeches" / "council.txt")

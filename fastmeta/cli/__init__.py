@@ -41,7 +41,8 @@ def run(arguments: list[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _say("Warning", message)
-            return fastmeta.main(arguments, "fastmeta", standalone_mode=False) or 0
+            # On Windows, Click would turn a search pattern's * into file names. Corpora expand their own.
+            return fastmeta.main(arguments, "fastmeta", standalone_mode=False, windows_expand_args=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return 2

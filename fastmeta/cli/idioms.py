@@ -29,7 +29,7 @@ language_options = together(
 )
 count_options = together(
     click.option("--index", type=PATH, help="Take counts from this n-gram index, for phrases up to its order."),
-    click.option("--lexicon", type=PATH, help="Known idioms, one a line."),
+    click.option("--lexicon", type=PATH, help="Known idioms, as a list or a table."),
 )
 method_options = together(
     click.option("--method", type=click.Choice(IDIOM_METHODS), default="ranker", help="How spans are chosen."),
@@ -38,7 +38,7 @@ method_options = together(
 )
 optional_corpus = corpus_options(click.option("--corpus", multiple=True, type=PATH, help="Text to take counts from."))
 required_lexicon = together(
-    click.option("--lexicon", required=True, type=PATH, help="The idioms, one a line."),
+    click.option("--lexicon", required=True, type=PATH, help="The idioms, as a list or a table."),
     click.option("--any-article", is_flag=True, help="Let any article stand for an entry's, as `mine` does."),
 )
 
@@ -52,7 +52,7 @@ def idioms() -> None:
 @language_options
 @method_options
 @count_options
-@click.option("--exclude", type=PATH, help="Idioms to hide, one a line.")
+@click.option("--exclude", type=PATH, help="Idioms to hide, as a list or a table.")
 @click.option("--min-confidence", type=SHARE, default=0.05, help="Leave out less certain idioms.")
 @click.option("-n", "--limit", type=POSITIVE, default=10_000, help="The most idioms to list.")
 @click.option("--examples", type=click.IntRange(min=0), default=3, help="Sentences for each idiom.")

@@ -16,6 +16,7 @@ from .options import (
     corpus_options,
     example,
     folder_output,
+    force_option,
     long_running,
     note,
     result_options,
@@ -57,9 +58,11 @@ def count(lemmas: bool, lang: str, **options: Any) -> None:
 @click.argument("indexes", nargs=-1, required=True, type=PATH)
 @build_options
 @tmp_option
-def merge(**options: Any) -> None:
+def merge(indexes: tuple[str, ...], **options: Any) -> None:
     """Add up unpruned indexes."""
-    _describe(api.merge_indexes(**options))
+    from ..corpus.file_lists import expanded
+
+    _describe(api.merge_indexes([path for given in indexes for path in expanded(given)], **options))
 
 
 @ngrams.command(epilog=example('ngrams lookup index "the last straw"'))
@@ -114,6 +117,7 @@ def top(results: Results, exclude: str | None, **options: Any) -> None:
 @click.option("--format", "form", type=click.Choice(["tsv", "marisa"]), help='marisa is a RecordTrie("<Q").')
 @click.option("--order", type=POSITIVE, help="Only n-grams of this length.")
 @click.option("--min-count", type=POSITIVE, default=1, help="Leave out rarer n-grams.")
+@force_option
 @long_running
 def export(**options: Any) -> None:
     """Write all n-grams with their counts."""

@@ -1,5 +1,6 @@
 """Groups of options that many commands share. Each decorator turns its options into one argument."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +16,17 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
-POSITIVE, SHARE, PATH = click.IntRange(min=1), click.FloatRange(0, 1), click.Path()
+
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        """An unset variable in a script must not mean the current folder. Windows' shells leave ~ to the program."""
+        if value == "":
+            self.fail("a path cannot be empty", param, ctx)
+        return super().convert(value if os.path.exists(value) else os.path.expanduser(value), param, ctx)
+
+
+POSITIVE, SHARE, PATH = click.IntRange(min=1), click.FloatRange(0, 1), _Path()
 _READING = (
     "encoding", "text_field", "paragraphs", "input_format", "skip_bad", "tokenized", "metadata", "fields", "tmp",
     "scheduler",
@@ -55,7 +66,8 @@ def corpus_options(source: Decorator | None = None, metadata: bool = False, shar
             if not corpus:
                 command(corpus=None, **options)
                 return
-            texts, purpose = Corpus(list(map(Path, corpus)), **reading), click.get_current_context().command_path
+            texts = Corpus(list(map(Path, corpus)), ignore=_other_files(options.get("output")), **reading)
+            purpose = click.get_current_context().command_path
             with resumable(texts, purpose, output=options.get("output")) as kept:
                 command(corpus=kept, **options)
             if texts.skipped_count:
@@ -95,12 +107,45 @@ class Results:
         write_rows(whole, columns or list(first), self.output, self.form)
 
 
+def _input_options() -> list[Any]:
+    given = [click.get_current_context().params.get(name) for name in _INPUTS]
+    return [value for each in given for value in (each if isinstance(each, tuple) else [each])]
+
+
+def _other_files(output: str | None) -> list[Any]:
+    """What is no part of the corpus, wherever it lies. An output that we did not write stays in it, and is refused."""
+    from pathlib import Path
+
+    from ..support.receipts import is_as_written
+
+    # These may be names, as in `--lang en`, and a text may have the same.
+    params = click.get_current_context().params
+    names = [params[name] for name in ("lang", "parser") if "." not in (params.get(name) or ".")]
+    files = [value for value in _input_options() if value not in names]
+    return [*files, output if output and is_as_written(Path(output)) else None]
+
+
 def _input_paths(corpus: "Corpus | None") -> list[Any]:
     from ..support.outputs import files_named_by
 
-    given = [click.get_current_context().params.get(name) for name in _INPUTS]
-    options = (value for each in given for value in (each if isinstance(each, tuple) else [each]))
-    return [*(corpus.files if corpus else ()), *files_named_by(*options)]
+    return [*(corpus.files if corpus else ()), *files_named_by(*_input_options())]
+
+
+def _forceable(command: Command) -> Command:
+    @wraps(command)
+    def forceable(force: bool, **options: Any) -> None:
+        from ..support.outputs import forced
+
+        with forced(force):
+            command(**options)
+
+    return forceable
+
+
+force_option = together(
+    click.option("--force", is_flag=True, help="Replace the output even if it was edited, or is no result of ours."),
+    _forceable,
+)
 
 
 def result_options(default: str = "tsv") -> Decorator:
@@ -122,6 +167,7 @@ def result_options(default: str = "tsv") -> Decorator:
     return together(
         click.option("-o", "--output", type=PATH, help="Write here; the suffix picks the format."),
         click.option("--format", "form", type=formats, help="CSV is the form for spreadsheets."),
+        force_option,
         build,
     )
 

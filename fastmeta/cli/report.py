@@ -8,11 +8,12 @@ import fastmeta as api
 
 from .idioms import language_options
 from .metaphors import focus_options, model_option
-from .options import PATH, corpus_options, example, long_running, note, parser_option
+from .options import PATH, corpus_options, example, force_option, long_running, note, parser_option
 
 
 @click.command(epilog=example("report speeches/ -o report.html", "report news.jsonl --by year -o report.html"))
 @click.option("-o", "--output", required=True, type=PATH, help="The HTML file to write.")
+@force_option
 @click.option("--by", multiple=True, metavar="FIELD", help="Chart by this metadata field; repeatable.  [default: file]")
 @click.option("--title", help="The page's heading.  [default: the first file's name]")
 @language_options

@@ -8,11 +8,12 @@ import click
 import fastmeta as api
 
 from ..support.choices import KERNELS
-from .options import PATH, Results, example, long_running, note, result_options
+from .options import PATH, Results, example, force_option, long_running, note, result_options
 
 
 @click.command(epilog=example("demo", "demo -o results"))
 @click.option("-o", "--output", type=PATH, help="Also write the full results and a report into this folder.")
+@force_option
 @long_running
 def demo(output: str | None, threads: int | None) -> None:
     """Run both jobs on a small sample, with no network."""

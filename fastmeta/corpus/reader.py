@@ -2,6 +2,7 @@
 
 import codecs
 import copy
+import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -20,10 +21,12 @@ from ..support.text_files import UnreadableError, display_name, is_undecodable
 from ..support.workspace import Workspace
 from .blocks import LINE_BREAKS, Block
 from .chunks import Chunk, Record, batch_records
+from .file_lists import list_files, without_files
 from .formats import READERS, SUFFIXES, Source, format_of
-from .inputs import InputFile, Streams, list_files, paths_or_texts
+from .inputs import InputFile, Streams
 from .metadata import STANDARD_FIELDS, FileMetadata
 from .passes import Pass, Position
+from .paths_or_texts import paths_or_texts
 from .vocabulary import Vocabulary
 
 Result = TypeVar("Result")
@@ -53,6 +56,7 @@ class Corpus:
     metadata: a table of fields for each file name. fields: further fields of the records, for results to carry.
     tmp: a folder for scratch files and finished shards, from which a call that was stopped resumes.
     scheduler: the address of a Dask scheduler, whose workers then make the shards.
+    ignore: files to pass over, as fastmeta's own results always are. `passed_over` lists those that were.
     """
 
     def __init__(
@@ -69,6 +73,7 @@ class Corpus:
         fields: str | Sequence[str] = (),
         tmp: StrPath | None = None,
         scheduler: str | None = None,
+        ignore: StrPath | Iterable[StrPath] = (),
     ) -> None:
         require_choice("paragraphs", paragraphs, LINE_BREAKS)
         require_choice("input_format", input_format or "text", READERS)
@@ -82,7 +87,8 @@ class Corpus:
         self.metadata = FileMetadata(metadata) if metadata else None
         self.wanted_fields = listed(fields)
         paths, self.texts = paths_or_texts(source)
-        files = [file for file in list_files(paths) if not (metadata and file.exists() and file.samefile(metadata))]
+        others = [ignore] if isinstance(ignore, str | os.PathLike) else list(ignore)
+        files, self.passed_over = list_files(paths, [metadata, *others])
         self.inputs = list(map(InputFile, files))
         self.tmp, self.scheduler, self.problems = tmp, scheduler, Problems()
         self.workspace: Workspace | None = None
@@ -242,5 +248,9 @@ class _SpooledTexts:
 CorpusLike = Corpus | StrPath | Iterable[Any]
 
 
-def as_corpus(corpus: CorpusLike) -> Corpus:
-    return corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+def as_corpus(corpus: CorpusLike, *options: Any) -> Corpus:
+    """`options` are the call's other inputs, such as a lexicon. Those that are files are no part of the corpus."""
+    if not isinstance(corpus, Corpus):
+        return Corpus(corpus, ignore=options)
+    kept = without_files(corpus.inputs, options)
+    return corpus if len(kept) == len(corpus.inputs) else corpus.replace(inputs=kept)

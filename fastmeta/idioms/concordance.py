@@ -16,7 +16,7 @@ from ..support.errors import FastmetaError, require_at_least
 from ..support.outputs import StrPath
 from ..support.rows import Columns, Row, RowStream
 from ..support.sampling import sample_in_order
-from .language import load_language
+from .language import language_path, load_language
 from .lexicon import ANY_WORDS, ONE_WORD, SLOTS, Lexicon
 from .matching import Matcher, MatchingJob
 from .words import Words
@@ -62,7 +62,7 @@ def search(
 
     exact: match only these forms, not other inflections. width: tokens of context. sample: keep so many at random.
     """
-    corpus, words = as_corpus(corpus), Words(load_language(lang))
+    corpus, words = as_corpus(corpus, language_path(lang)), Words(load_language(lang))
     require_at_least("width", width, 0)
     if len(split_words([pattern])[0]) > _LONGEST_PATTERN or re.search(r"\w\*|\*\w", pattern):
         raise FastmetaError(f"a pattern has at most {_LONGEST_PATTERN} tokens, and * stands alone, for whole words")

@@ -18,7 +18,7 @@ from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath
 from ..support.rows import Row
 from ..support.threads import map_slices, slices
-from .language import load_language
+from .language import language_path, load_language
 from .lexicon import Lexicon
 from .paper import PaperMethod
 from .ranker import Ranker
@@ -121,7 +121,8 @@ def delimit_idioms(
     records = list(
         read_snippets(snippets, encoding) if isinstance(snippets, str | os.PathLike) else given_snippets(snippets)
     )
-    with phrase_counter(words, None if corpus is None else as_corpus(corpus), index, tmp, threads) as counter:
+    counted = None if corpus is None else as_corpus(corpus, snippets, lexicon, language_path(lang))
+    with phrase_counter(words, counted, index, tmp, threads) as counter:
         texts = CutTexts([record["text"] for record in records], words, method != "paper", threads)
         known = Lexicon(lexicon, words) if lexicon else None
         chosen = choose_method(method, words, counter, known, (quotes_delim, quotes_ident), threads)

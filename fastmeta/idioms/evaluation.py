@@ -10,7 +10,7 @@ from ..support.outputs import StrPath
 from ..support.rows import Row
 from ..support.statistics import f_interval, precision_recall_f
 from .delimiting import CutTexts, choose_method, phrase_counter
-from .language import load_language
+from .language import language_path, load_language
 from .lexicon import Lexicon
 from .snippet_files import read_gold
 from .words import Words
@@ -34,7 +34,8 @@ def evaluate_idioms(
     """The paper's Table 1 for a gold file, and the default method's row. A hit is an exact match of the words."""
     words, (originals, answers) = Words(load_language(lang, markers)), read_gold(gold)
     wanted = list(map(_covered, originals, answers))
-    with phrase_counter(words, None if corpus is None else as_corpus(corpus), index, tmp, threads) as counter:
+    counted = None if corpus is None else as_corpus(corpus, gold, lexicon, language_path(lang))
+    with phrase_counter(words, counted, index, tmp, threads) as counter:
         texts, rows = CutTexts(originals, words, True, threads), []
         steps = {
             "baseline": (False, False),

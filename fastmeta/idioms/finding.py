@@ -15,7 +15,7 @@ from ..kernels.jit import Array
 from ..kernels.text_places import character_counts
 from ..support.outputs import StrPath
 from ..support.rows import Columns, Row, RowStream
-from .language import load_language
+from .language import language_path, load_language
 from .lexicon import Lexicon
 from .matching import Matcher, Matches, MatchingJob
 from .words import Words
@@ -108,7 +108,7 @@ def find_idioms(
 
     any_article: let "at a crossroads" match "at the crossroads", as the totals of `mine_idioms` do.
     """
-    corpus = as_corpus(corpus)
+    corpus = as_corpus(corpus, lexicon, language_path(lang))
     return RowStream(
         run_job(Occurrences(*load_matcher(lexicon, lang, markers, any_article), corpus.fields), corpus, threads)
     )
@@ -126,7 +126,7 @@ def count_idioms(
 ) -> list[Row]:
     """The frequency of each idiom that occurs, split `by` "file" or a metadata field."""
     job, totals = _Counts(*load_matcher(lexicon, lang, markers, any_article), by), GroupCounts(by)
-    for part in run_job(job, as_corpus(corpus), threads):
+    for part in run_job(job, as_corpus(corpus, lexicon, language_path(lang)), threads):
         totals.add(zip(*part["findings"], strict=True))
         totals.words.update(part["words"])
     require_field(by, totals.words)
@@ -152,7 +152,7 @@ def idiom_coverage(
     matcher, owners, entries = load_matcher(lexicon, lang, markers, any_article)
     names = [marker.words for marker in matcher.words.language.markers]
     seen = np.zeros((len(names) + 2, len(owners)), bool)
-    for part in run_job(_Sightings(matcher), as_corpus(corpus), threads):
+    for part in run_job(_Sightings(matcher), as_corpus(corpus, lexicon, language_path(lang)), threads):
         patterns = part["patterns"]
         seen[part["markers"], patterns] = seen[-1, patterns] = seen[-2, patterns[part["quoted"]]] = True
     seen = seen[:, matcher.representatives]

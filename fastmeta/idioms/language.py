@@ -89,9 +89,13 @@ class Language:
         return list(map(self.lemma_overrides.get, words, lemmas))
 
 
+def language_path(lang: StrPath) -> Path:
+    return language_file(lang, "languages")
+
+
 def load_language(lang: StrPath, markers: Iterable[str] = ()) -> Language:
     """A built-in language by its code, or a file; with further markers."""
-    path = language_file(lang, "languages")
+    path = language_path(lang)
     try:
         settings = tomllib.loads("".join(read_lines(path)))
         for key in ("extractor", "background"):

@@ -1,6 +1,8 @@
 """Dictionary entries, with their notation spelled out as patterns of words and slots."""
 
+import os
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -14,14 +16,18 @@ from ..kernels import spans
 from ..kernels import word_kinds as kinds_
 from ..kernels.jit import Array
 from ..support.errors import FastmetaError
+from ..support.list_layout import bare_entries, seems_to_have_a_meaning
 from ..support.outputs import StrPath
 from ..support.tables import read_list
+from .entries import has_stray_signs, in_reading_order, without_infinitive_marker
 from .words import Words
 
 # Tokens of a pattern that no text can hold, in the order of the matcher's slots.
 SLOTS = POSSESSOR, PHRASE, ONE_WORD, ANY_WORDS = ("<possessor>", "<phrase>", "<word>", "<words>")
 DETERMINERS = (kinds_.ARTICLE, kinds_.POSSESSIVE, kinds_.GENITIVE)
-_MOST_READINGS = 64
+_MOST_READINGS, _ENTRIES_NAMED = 64, 5
+# Dots or a blank that stand for words, as in "ride the ... train".
+_GAP = re.compile(r"\s*(?:\.{3,}|…|(?<!\S)(?:_+|\*)(?!\S))\s*")
 _LEADING = (kinds_.ARTICLE, kinds_.COPULA, kinds_.FILLER)
 
 
@@ -58,9 +64,11 @@ class Lexicon:
     ) -> None:
         """`as_written` names further slots, and keeps the patterns' edges."""
         self._words = words
-        self.entries = list(dict.fromkeys(read_list(source, "idiom")))
-        spelled = [(number, reading) for number, entry in enumerate(self.entries) for reading in readings(entry)]
-        slots = words.language.slots
+        entries, is_file = read_list(source, "idiom"), isinstance(source, str | os.PathLike)
+        self.entries = list(dict.fromkeys(entries if is_file or as_written else bare_entries(entries)))
+        slots, name = words.language.slots, f"{source}: " if is_file else ""
+        plain = self.entries if as_written else list(map(self._in_plain_notation, self.entries))
+        spelled = [(number, reading) for number, entry in enumerate(plain) for reading in readings(entry)]
         names = {
             " ".join(tokens): slot
             for slot, key in ((POSSESSOR, "possessive"), (PHRASE, "phrase"))
@@ -91,7 +99,29 @@ class Lexicon:
         self.owners = [number for number, pattern in patterns if pattern]
         self.patterns = [pattern for _, pattern in patterns if pattern]
         if not self.patterns and not may_be_empty:
-            raise FastmetaError(f"{source}: the lexicon has no entries")
+            raise FastmetaError(f"{name}the lexicon has no entries" + " that can match" * bool(self.entries))
+        if not as_written:
+            self._report_unusable(name)
+
+    def _in_plain_notation(self, entry: str) -> str:
+        language = self._words.language
+        entry = without_infinitive_marker(in_reading_order(entry, language), language)
+        return _GAP.sub(f" {slot[0]} ", entry) if (slot := language.slots.get("phrase")) else entry
+
+    def _report_unusable(self, name: str) -> None:
+        """Entries without words, or with something in them that no text would have."""
+        usable = {
+            owner
+            for owner, pattern in zip(self.owners, self.patterns, strict=True)
+            if not has_stray_signs(" ".join(word for word in pattern if word not in SLOTS))
+        }
+        unusable = [
+            repr(entry) for at, entry in enumerate(self.entries) if at not in usable or seems_to_have_a_meaning(entry)
+        ]
+        if unusable:
+            examples = ", ".join(unusable[:_ENTRIES_NAMED]) + ", ..." * (len(unusable) > _ENTRIES_NAMED)
+            problem = f"{len(unusable):,} of {len(self.entries):,} entries can match nothing as written"
+            warnings.warn(f"{name}{problem}: {examples}", stacklevel=3)
 
     def _trimmed(self, pattern: list[str]) -> list[str]:
         """Without the edges that text need not show, as long as two words remain."""

@@ -23,7 +23,7 @@ from ..support.stages import tracked
 from .citation import citation_form, general_pattern, join_tokens
 from .delimiting import choose_method, phrase_counter
 from .evidence import skeleton_rows
-from .language import load_language
+from .language import language_path, load_language
 from .lexicon import Lexicon
 from .ranker import by_first_occurrence, first_of_each_passage
 from .snippets import SnippetCutter, Snippets, cells, span_keys
@@ -161,7 +161,7 @@ def mine_idioms(
     patterns, entries, is_paper = list[list[str]](), list[Row](), method == "paper"
     known, hidden = Lexicon(lexicon, words) if lexicon else None, Lexicon(exclude, words, may_be_empty=True)
     with (
-        for_many_passes(as_corpus(corpus), tmp) as source,
+        for_many_passes(as_corpus(corpus, lexicon, exclude, language_path(lang)), tmp) as source,
         phrase_counter(words, source, index, tmp, threads) as counter,
     ):
         delimiter = choose_method(method, words, counter, known, (quotes_delim, quotes_ident), threads)

@@ -1,18 +1,19 @@
 """Findings that an analyst has corrected in a spreadsheet or a DataFrame."""
 
 import os
-from collections import defaultdict
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from pathlib import PureWindowsPath
 from typing import Any
 
 from ..corpus.groups import count_words_by
+from ..corpus.origins import Origins
 from ..corpus.places import field_column, field_in, with_places
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
 from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
-from ..support.rows import Row, unframed
+from ..support.rows import Row, is_missing, unframed
+from ..support.stages import notify
 from ..support.tables import read_table
 from .associations import mapping_name
 from .finding import COLUMNS
@@ -20,71 +21,96 @@ from .scoring import PAIR_COLUMNS
 from .summary import Summary, pair_name
 
 EditedFindings = StrPath | Iterable[Mapping[str, Any]]
-_KEPT_MARKS = ("", "0", "no", "false")
+# Whether each mark rejects its row. A spreadsheet saves TRUE and FALSE in its own language.
+_MARKS = {
+    **dict.fromkeys(["", "0", "n", "no", "f", "false", "keep", "kept", "ok", "accept", "accepted"], False),
+    **dict.fromkeys(["nie", "fałsz", "nein", "falsch", "non", "faux", "falso"], False),
+    **dict.fromkeys(["x", "1", "y", "yes", "t", "true", "r", "reject", "rejected", "×", "✗", "✘", "❌"], True),
+    **dict.fromkeys(["drop", "delete", "remove", "exclude", "wrong", "bad", "literal", "not a metaphor"], True),
+    **dict.fromkeys(["tak", "prawda", "ja", "wahr", "oui", "vrai", "verdadero"], True),
+}
+_REJECT_COLUMNS = ("reject", "rejected", "reject?")
+_NO_TARGET = "?"
 
 
-def _domains_of(row: Mapping[str, Any], place: str) -> tuple[str, str]:
-    """An edit counts whether it was made to the mapping or to the source and target, but they may not disagree."""
+def _is_rejected(row: Row, place: str) -> bool:
+    written = next((str(row[column]) for column in _REJECT_COLUMNS if column in row), "")
+    # pandas makes a float of each number in a column that has empty cells.
+    mark = re.sub(r"(?<=\d)[.,]0+$|[.!]$", "", written.strip().lower())
+    if mark not in _MARKS:
+        advice = "write x to drop the row or nothing to keep it, and put remarks in a column of their own"
+        raise FastmetaError(f"{place}: reject is {written!r}, which is unclear; {advice}")
+    return _MARKS[mark]
+
+
+def _domains_of(row: Row, place: str) -> Row:
+    """The source, target and mapping, which may not disagree. A finding with only a pronoun has no target."""
     source, target = (str(row[column]).strip().upper() for column in ("source", "target"))
-    if not source or not target:
-        raise FastmetaError(f"{place}: the source or the target is missing")
-    if str(row.get("mapping") or mapping_name(target, source)).upper() != mapping_name(target, source).upper():
+    if not source:
+        raise FastmetaError(f"{place}: the source is missing")
+    target = "" if target == _NO_TARGET else target
+    mapping = mapping_name(target or _NO_TARGET, source)
+    if str(row.get("mapping") or mapping).upper().split() != mapping.upper().split():
         raise FastmetaError(
             f"{place}: the mapping differs from the source and target; change both, or delete the mapping column"
         )
-    return source, target
+    return {"source": source, "target": target, "mapping": mapping}
 
 
-def _same_file(name: str, files: Sequence[str]) -> str:
-    """The file whose path ends most like this one, as the corpus may have moved or be named from elsewhere."""
-    parts = name.replace("\\", "/").split("/")
-    for start in range(len(parts)):
-        ending = "/".join(["", *parts[start:]])
-        if alike := [file for file in files if f"/{file}".replace("\\", "/").endswith(ending)]:
-            return alike[0] if len(alike) == 1 else name
-    return name
+def _sentence_of(row: Row) -> str:
+    """Excel wraps a TSV cell that has a comma. Unlike a quotation's own marks, its marks put the offsets out by one."""
+    sentence, start = str(row["sentence"]), str(row.get("predicate_start", ""))
+    is_wrapped = start.isdecimal() and sentence[:1] == sentence[-1:] == '"'
+    return sentence[1:-1] if is_wrapped and not sentence[int(start) : int(start) + 1].isalnum() else sentence
+
+
+def _rows(findings: EditedFindings, required: Sequence[str]) -> Iterator[tuple[str, Row]]:
+    if isinstance(findings, str | os.PathLike):
+        yield from read_table(findings, required, as_in_a_sheet=True)
+        return
+    for number, given in enumerate(unframed(findings), 1):
+        if missing := [column for column in required if not isinstance(given, Mapping) or column not in given]:
+            raise FastmetaError(f"finding {number}: has no {missing[0]}")
+        yield f"finding {number}", {column: "" if is_missing(value) else value for column, value in given.items()}
 
 
 def kept_findings(
     findings: EditedFindings, corpus: Corpus | None, required: Sequence[str] = ()
 ) -> Iterator[tuple[str, Row]]:
-    """Those not marked in `reject`, each with its place, and with the corpus's name and fields for its file."""
-    rows: Iterable[tuple[str, Mapping[str, Any]]]
-    if isinstance(findings, str | os.PathLike):
-        rows = read_table(findings, ["source", "target", *required])
-    else:
-        rows = ((f"finding {number}", row) for number, row in enumerate(unframed(findings), 1))
-    by_name, claimed = defaultdict[str, list[str]](list), dict[str, str]()
-    for file in corpus.inputs if corpus else ():
-        by_name[PureWindowsPath(file.name).name].append(file.name)
+    """Those not marked in `reject`, each with its place, and with the corpus's name and fields for its file.
+
+    Findings that are not from the corpus are refused, at the latest after the last of them.
+    """
+    origins, taken = Origins(corpus) if corpus else None, with_places(COLUMNS, ())
 
     @cache
-    def of_file(name: str) -> Row:
-        alike = by_name[PureWindowsPath(name).name]
-        file = name if name in alike else _same_file(name, alike)
-        if (other := claimed.setdefault(file, name)) != name:
-            raise FastmetaError(f"{other} and {name} cannot both be {file}; give the corpus that was searched")
+    def fields_of(file: str) -> Row:
         fields = (corpus.metadata.of(file) if corpus and corpus.metadata else None) or {}
-        taken = with_places(COLUMNS, ())
         return {field_column(field, taken): value for field, value in fields.items()} | {"file": file}
 
-    for place, given in rows:
-        # pandas reads an empty cell as NaN, which alone differs from itself.
-        row = {column: "" if value is None or value != value else value for column, value in given.items()}
-        if missing := [column for column in ("source", "target", *required) if column not in row]:
-            raise FastmetaError(f"{place}: has no {missing[0]}")
-        if str(row.get("reject") or "").strip().lower() in _KEPT_MARKS:
-            source, target = _domains_of(row, place)
-            domains = {"source": source, "target": target, "mapping": mapping_name(target, source)}
-            row["relation"] = str(row.get("relation", "")).lower()
-            yield place, row | of_file(str(row.get("file", ""))) | domains
+    rejected = total = 0
+    for place, row in _rows(findings, ["source", "target", *required]):
+        total += 1
+        if _is_rejected(row, place):
+            rejected += 1
+            continue
+        row["relation"], file = str(row.get("relation", "")).lower(), str(row.get("file", ""))
+        if "sentence" in row:
+            row["sentence"] = _sentence_of(row)
+        if origins:
+            file = origins.trace(file, row.get("sentence", ""), place)
+        yield place, row | fields_of(file) | _domains_of(row, place)
+    if origins:
+        origins.check_sentences()
+    if rejected:
+        notify(f"Dropped {rejected:,} of {total:,} rows, as marked in reject.")
 
 
 def summarize_metaphors(
     findings: EditedFindings, corpus: CorpusLike | None = None, *, by: str | None = None, threads: int | None = None
 ) -> list[Row]:
     """Summarise a table of findings, without the rows that are marked in `reject`. The corpus supplies word counts."""
-    summary, kept, texts = Summary(by), [], None if corpus is None else as_corpus(corpus)
+    summary, kept, texts = Summary(by), [], None if corpus is None else as_corpus(corpus, findings)
     for place, row in kept_findings(findings, texts):
         document = row["file"], str(row.get("document", place))
         pair = pair_name(*(row.get(column, "") for column in PAIR_COLUMNS))

@@ -11,7 +11,7 @@ from ..kernels.jit import Array
 from ..kernels.row_codes import END
 from ..support.choices import RANKINGS
 from ..support.errors import FastmetaError, require_at_least, require_choice
-from ..support.outputs import StrPath, new_file, protect_inputs
+from ..support.outputs import StrPath, check_output, forced, new_file
 from ..support.results import write_tsv_bytes
 from ..support.rows import Row
 from ..support.statistics import log_likelihood
@@ -132,19 +132,29 @@ def export_ngrams(
     form: str | None = None,
     order: int | None = None,
     min_count: int = 1,
+    force: bool = False,
     threads: int | None = None,
 ) -> None:
-    """Write n-grams as "tsv", or as "marisa": a `marisa_trie.RecordTrie("<Q")`. The default follows the suffix."""
+    """Write n-grams as "tsv", or as "marisa": a `marisa_trie.RecordTrie("<Q")`. The default follows the suffix.
+
+    force: replace an output that is not an unedited result.
+    """
     index = as_index(index)
     suffix = content_suffix(output or "")
     if not form and suffix in (".csv", ".jsonl", ".parquet", ".xlsx"):
         raise FastmetaError(f"{output}: an export is TSV or marisa; name a .tsv or .marisa file")
     form = form or ("marisa" if suffix in (".marisa", ".trie") else "tsv")
     require_choice("format", form, ("tsv", "marisa"))
-    if output:
-        protect_inputs(output, index.path.iterdir())
+    with forced(force):
+        if output and str(output) != "-":
+            check_output(output, index.path.iterdir())
+        _export(index, output, form, [order] if order else range(1, index.order + 1), min_count, threads)
+
+
+def _export(
+    index: NgramIndex, output: StrPath | None, form: str, lengths: Sequence[int], min_count: int, threads: int | None
+) -> None:
     speller = _Speller(index)
-    lengths = [order] if order else range(1, index.order + 1)
     batches = (batch for length in lengths for batch in index.scan([length], None, lambda: min_count, threads))
     if form == "tsv":
         write_tsv_bytes(("ngram", "count"), ordered_map(speller.lines, batches, threads), output)

@@ -18,6 +18,8 @@ from .trees import Labels, Trees
 
 DEFAULT_PIPELINE = "en_core_web_sm"
 _LONGEST_PARAGRAPH, _BYTES_AT_ONCE = 2000, 20_000
+# What relations are read from, and what sets it.
+_NEEDED = {"DEP": "parser", "POS": "part-of-speech tagger", "LEMMA": "lemmatizer"}
 
 
 def trees_of_document(document: Any, offset: int = 0) -> dict[str, Array]:
@@ -50,6 +52,14 @@ def pipeline_checksum(pipeline: str) -> int | None:
     return checksum_of_files(files, spacy.__version__) if files else None
 
 
+def _require_annotation(pipeline: Any, name: str) -> None:
+    """Components have any names, so only a trial shows what they set."""
+    trial = pipeline("The new laws have fuelled resentment.")
+    if missing := [part for attribute, part in _NEEDED.items() if not trial.has_annotation(attribute)]:
+        advice = f"use one that has, such as {DEFAULT_PIPELINE}"
+        raise FastmetaError(f"the spaCy pipeline {name} has no {', and no '.join(missing)}; {advice}")
+
+
 class SpacyParser:
     def __init__(self, pipeline: str, lemmas: Vocabulary) -> None:
         spacy = require_extra("spacy", "spacy", "--parser spacy")
@@ -57,6 +67,7 @@ class SpacyParser:
             self._pipeline = spacy.load(pipeline, exclude=["ner"])
         except OSError:
             raise FastmetaError(f"spaCy has no pipeline {pipeline}; try: python -m spacy download {pipeline}") from None
+        _require_annotation(self._pipeline, pipeline)
         self._lemmas, self._lock = lemmas, threading.Lock()
 
     def __call__(self, block: Block) -> Instances:

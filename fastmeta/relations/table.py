@@ -15,7 +15,7 @@ from ..kernels.jit import Array
 from ..kernels.relation_codes import RELATIONS
 from ..kernels.row_groups import spell_rows
 from ..support.errors import FastmetaError
-from ..support.outputs import StrPath
+from ..support.outputs import StrPath, forced
 from ..support.results import choose_format, write_rows, write_tsv_bytes
 from ..support.rows import Row, RowStream
 from ..support.tables import clean_cell, parse_number, read_columns
@@ -164,10 +164,19 @@ class RelationTable:
         return self.rows()
 
     def write(
-        self, output: StrPath | None = None, form: str | None = None, min_count: int = 1, threads: int | None = None
+        self,
+        output: StrPath | None = None,
+        form: str | None = None,
+        min_count: int = 1,
+        threads: int | None = None,
+        force: bool = False,
     ) -> None:
-        """To a file or standard output, in the form that `form` or the suffix names."""
-        if (form := choose_format(output, form)) != "tsv":
+        """To a file or standard output, in the form that `form` or the suffix names. force: replace any file."""
+        with forced(force):
+            self._write(output, choose_format(output, form), min_count, threads)
+
+    def _write(self, output: StrPath | None, form: str, min_count: int, threads: int | None) -> None:
+        if form != "tsv":
             write_rows(self.rows(min_count), COLUMNS, output, form)
             return
         words, rows, counts = self._by_count(min_count)

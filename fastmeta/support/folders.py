@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 
 from .. import __version__
 from .errors import FastmetaError
-from .outputs import StrPath, flush_to_disk, work_folder
+from .outputs import MANIFEST, StrPath, flush_to_disk, work_folder
 
-MANIFEST = "fastmeta.json"
 FORMAT_VERSION = 1
 
 
@@ -42,7 +41,8 @@ class FolderWriter:
 
     def write_compressed(self, name: str, **arrays: NDArray[Any]) -> None:
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, allow_pickle=False, **arrays)
+        # Before NumPy 2.2, an `allow_pickle` argument would be saved as one more array.
+        np.savez_compressed(buffer, **arrays)  # type: ignore[arg-type]
         self.write(f"{name}.npz", buffer.getbuffer())
 
     def adopt(self, name: str) -> None:

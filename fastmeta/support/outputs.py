@@ -1,4 +1,7 @@
-"""Outputs appear whole or not at all: each is built in a work folder beside its place, then renamed."""
+"""Outputs appear whole or not at all, and in place of nothing that the user made.
+
+Each is built in a work folder beside its place, then renamed.
+"""
 
 import os
 import re
@@ -8,11 +11,16 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from .errors import FastmetaError
+from .receipts import is_as_written, keep_receipt
 
 StrPath = str | os.PathLike[str]
+# The file that makes a folder an index, a model or an extractor.
+MANIFEST = "fastmeta.json"
+_is_forced = ContextVar("is_forced", default=False)
 
 
 def _tag(text: str) -> str:
@@ -52,25 +60,54 @@ def work_folder(parent: StrPath | None = None, purpose: str = "") -> Iterator[Pa
 def files_named_by(*options: object) -> Iterator[Path]:
     """The files of those options that are paths; of a saved index or model, all in its folder."""
     for path in (Path(option) for option in options if isinstance(option, str | os.PathLike)):
-        yield from path.iterdir() if path.is_dir() else [path]
+        yield from path.iterdir() if os.path.isdir(path) else [path]
 
 
 def protect_inputs(output: StrPath, inputs: Iterable[StrPath]) -> None:
     """Refuse an output that would replace an input."""
     target = Path(output).resolve()
     if target.exists():
-        for source in inputs:
-            if Path(source).resolve().is_relative_to(target) or (Path(source).exists() and target.samefile(source)):
+        for source in filter(os.path.exists, inputs):
+            if target.samefile(source) or (target.is_dir() and Path(source).resolve().is_relative_to(target)):
                 raise FastmetaError(f"{output}: the output would overwrite the input {source}")
 
 
+@contextmanager
+def forced(force: bool) -> Iterator[None]:
+    """With `force`, files that are written in this block may replace any but an input."""
+    token = _is_forced.set(force or _is_forced.get())
+    try:
+        yield
+    finally:
+        _is_forced.reset(token)
+
+
+def _reason_to_keep(file: Path) -> str | None:
+    """Without a receipt, as for a result that was moved or is from an earlier release, its content decides."""
+    from .own_results import kind_of_result, shows_edits  # Not at the top, as it imports this module.
+
+    if not file.is_file() or not file.stat().st_size or (is_untouched := is_as_written(file)):
+        return None
+    kind = kind_of_result(file)
+    if is_untouched is None and not (kind and kind.is_distinct):
+        return "exists, and is not known to be a result of fastmeta"
+    if is_untouched is False or (kind and shows_edits(file, kind)):
+        return "was changed after fastmeta wrote it, and may hold corrections"
+    return None
+
+
 def check_output(output: StrPath, inputs: Iterable[StrPath] = ()) -> None:
-    """Refuse, before any work, a file that cannot or should not be written."""
+    """Refuse a file that cannot be written, is an input, or, unless `forced`, is anything but our own, unedited result.
+
+    Call it before the work. `new_file` checks again, but does not know the inputs.
+    """
     if Path(output).is_dir():
         raise FastmetaError(f"{output}: is a folder; name a file to write")
     if not Path(output).resolve().parent.is_dir():
         raise FastmetaError(f"{Path(output).parent}: no such folder")
     protect_inputs(output, inputs)
+    if not _is_forced.get() and (reason := _reason_to_keep(Path(output))):
+        raise FastmetaError(f"{output}: {reason}; name another output, or replace it with --force")
 
 
 def flush_to_disk(path: Path) -> None:
@@ -89,9 +126,11 @@ def new_file(output: StrPath) -> Iterator[Path]:
         return
     target = given.resolve()
     with work_folder(target.parent, target.name) as work:
-        draft = work / given.name
+        draft = work / given.name.lower()  # xopen compresses by the suffix, but only one in lower case.
         yield draft
         flush_to_disk(draft)
         if target.exists():
+            check_output(output)  # It may have been edited during a long run.
             shutil.copymode(target, draft)
         draft.replace(target)
+        keep_receipt(target)

@@ -17,6 +17,7 @@ from .outputs import StrPath, new_file
 from .parquet import write_parquet
 from .rows import Row, RowStream
 from .text_files import COMPRESSED, content_suffix
+from .workbooks import is_workbook
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _BREAKS = "\t\n\r\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
@@ -73,6 +74,12 @@ def _spreadsheet_cells(values: list[Any]) -> list[str]:
         f"'{cell}" if cell.lstrip(" ").startswith(FORMULA_STARTS) and not isinstance(value, int | float) else cell
         for cell, value in zip(_cells(values), values, strict=True)
     ]
+
+
+def clean_cell(cell: str) -> str:
+    """A cell that is read back, without the spaces around it, or the apostrophe that `_spreadsheet_cells` adds."""
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 def _write_csv(rows: Iterable[Row], columns: Sequence[str], file: IO[str]) -> None:
@@ -144,7 +151,7 @@ def choose_format(output: StrPath | None, form: str | None, default: str = "tsv"
     suffix = content_suffix(output)[1:]
     if (form or suffix) == "parquet" and str(output).lower().endswith(COMPRESSED):
         raise FastmetaError(f"{output}: Parquet compresses itself; name a .parquet file")
-    if not form and suffix in ("xlsx", "xls", "ods"):
+    if not form and is_workbook(output):
         raise FastmetaError(f"{output}: cannot write .{suffix}; spreadsheets open .csv")
     return form or {"ndjson": "jsonl"}.get(suffix, suffix if suffix in FORMATS else default)
 

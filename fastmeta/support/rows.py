@@ -1,5 +1,6 @@
 """Rows of results, and the forms in which callers hand over rows and names."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice, repeat
 from typing import Any
@@ -36,6 +37,11 @@ def unframed(items: Iterable[Any]) -> Iterable[Any]:
         frame: Any = items
         return frame.astype(object).where(frame.notna(), None).to_dict("records")
     return [items] if isinstance(items, Mapping) else items
+
+
+def is_missing(value: Any) -> bool:
+    """None, or what pandas puts in an empty cell."""
+    return value is None or (isinstance(value, float) and math.isnan(value)) or type(value).__name__ == "NAType"
 
 
 def listed(names: str | Iterable[str]) -> list[str]:

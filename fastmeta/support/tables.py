@@ -1,10 +1,12 @@
-"""Reads tables and lists as people save them: any delimiter, column order and header case."""
+"""Reads tables as people save them: any delimiter, column order and header case; workbooks, JSON and Parquet."""
 
 import csv
+import io
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -13,16 +15,27 @@ from typing import Any
 import orjson
 
 from .cells import TITLE_LINES, Cells, cells_of_rows, column_name, find_header, parse_table
-from .errors import FastmetaError
+from .errors import FastmetaError, require_extra
 from .line_blocks import Lines, numbered, utf8_pieces, valid_lines, whole_lines
+from .lists import entries_of_file, entries_of_items
 from .outputs import StrPath
-from .results import FORMULA_STARTS
-from .rows import unframed
+from .results import clean_cell
 from .text_files import content_suffix, display_name, not_utf8, open_bytes, read_lines
+from .workbooks import is_workbook, read_sheets
+
+# In TSV, quotation marks are text. But Excel wraps a cell there that holds its list separator.
+_WRAPPED_BY_EXCEL = re.compile(r'"[^"]*[,;][^"]*"')
+# These can really be a quotation.
+_RUNNING_TEXT = ("text", "sentence")
 
 
 def is_json_lines(path: StrPath) -> bool:
     return content_suffix(path) in (".jsonl", ".ndjson")
+
+
+def _holds_records(path: StrPath) -> bool:
+    """Whether each row names its own fields."""
+    return is_json_lines(path) or content_suffix(path) in (".json", ".parquet")
 
 
 def _refuse(problem: str) -> None:
@@ -39,18 +52,46 @@ def _blocks(path: StrPath, encoding: str) -> Iterator[Lines]:
         yield from valid_lines(whole_lines(utf8_pieces(stream, name, encoding, 1 << 20), name), on_invalid)
 
 
+def _sheet_as_csv(path: StrPath, accepts: Callable[[list[str]], bool]) -> Iterator[Lines]:
+    """The first sheet with such a header; else the first, whose lack of one is then reported."""
+    sheets = dict(read_sheets(path))
+    fitting = [
+        name for name, rows in sheets.items() if any(accepts(list(map(column_name, row))) for row in rows[:TITLE_LINES])
+    ]
+    if len(fitting) > 1:
+        warnings.warn(f"{display_name(path)}: read the sheet {fitting[0]!r}, and not {fitting[1]!r}", stacklevel=2)
+    for name in (fitting or list(sheets))[:1]:
+        text = io.StringIO(newline="")
+        csv.writer(text).writerows(sheets[name])
+        yield numbered(text.getvalue().encode(), 1)
+
+
 def read_cells(
     path: StrPath, accepts: Callable[[list[str]], bool], wanted: str, encoding: str = "utf-8"
 ) -> Iterator[Cells]:
-    return parse_table(_blocks(path, encoding), display_name(path), accepts, wanted, _refuse)
+    blocks = _sheet_as_csv(path, accepts) if is_workbook(path) else _blocks(path, encoding)
+    return parse_table(blocks, display_name(path), accepts, wanted, _refuse)
 
 
-def rows_of(blocks: Iterable[Cells]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row with its place for error messages."""
+def _unwrapped(column: str, cell: str) -> str:
+    return cell[1:-1] if column not in _RUNNING_TEXT and _WRAPPED_BY_EXCEL.fullmatch(cell) else cell
+
+
+def rows_of(blocks: Iterable[Cells], as_in_a_sheet: bool = False) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row with its place for error messages: its line, or its number `as_in_a_sheet`, whatever its lines."""
+    breaks_in_cells = 0
     for cells in blocks:
-        texts = map(clean_cell, cells.texts())
-        for row in range(len(cells.lines)):
-            yield cells.place(row), dict(zip(cells.columns, texts, strict=False))
+        texts, may_be_wrapped = (
+            iter(cells.texts()),
+            content_suffix(cells.name) != ".csv" and not is_workbook(cells.name),
+        )
+        for at, line in enumerate(cells.lines.tolist()):
+            written = list(islice(texts, len(cells.columns)))
+            row, whole = dict(zip(cells.columns, map(clean_cell, written), strict=True)), "\t".join(written)
+            if may_be_wrapped and '"' in whole:
+                row = {column: _unwrapped(column, cell) for column, cell in row.items()}
+            yield f"{cells.name}, row {line - breaks_in_cells}" if as_in_a_sheet else cells.place(at), row
+            breaks_in_cells += whole.count("\n") + whole.count("\r") - whole.count("\r\n")
 
 
 def parse_json_line(line: str | bytes, place: str) -> dict:
@@ -63,12 +104,6 @@ def parse_json_line(line: str | bytes, place: str) -> dict:
     return record
 
 
-def clean_cell(cell: str) -> str:
-    """Without the spaces around it, or the apostrophe that keeps a spreadsheet from running it."""
-    cell = cell.strip()
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
-
-
 def clean_cells(cells: list[str]) -> list[str]:
     return [clean_cell(cell) if cell[:1] == "'" else cell for cell in map(str.strip, cells)]
 
@@ -77,29 +112,56 @@ def _wanted(required: Sequence[str]) -> str:
     return f"the column{'s' * (len(required) > 1)} {', '.join(required)}"
 
 
-def _json_rows(path: StrPath, required: Sequence[str], encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
+def _parquet_records(path: StrPath) -> list[Any]:
+    parquet = require_extra("pyarrow.parquet", "parquet", "Reading Parquet")
+    import pyarrow
+
+    with open_bytes(path) as (stream, _):
+        content = pyarrow.BufferReader(stream.read())
+    try:
+        return parquet.ParquetFile(content).read(use_threads=False).to_pylist()
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise FastmetaError(f"{display_name(path)}: not a whole Parquet file") from error
+
+
+def _records(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[str, Any]]:
+    """The lines of JSONL, the items of a JSON array or the rows of Parquet, each with its place."""
     name = display_name(path)
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if line.strip():
-            record = parse_json_line(line, f"{name}, line {number}")
-            row = {column_name(key): "" if value is None else str(value) for key, value in record.items()}
-            if not set(required) <= set(row):
-                raise FastmetaError(f"{name}, line {number}: needs {_wanted(required)}")
-            yield number, row
+    if content_suffix(path) == ".parquet":
+        return ((f"{name}, row {number}", row) for number, row in enumerate(_parquet_records(path), 1))
+    lines: Iterable[str] = read_lines(path, encoding)
+    if not is_json_lines(path) and (text := "".join(lines := list(lines))).lstrip().startswith("["):
+        try:
+            return ((f"{name}, item {number}", item) for number, item in enumerate(orjson.loads(text), 1))
+        except orjson.JSONDecodeError as error:
+            raise FastmetaError(f"{name}, line {error.lineno}: not valid JSON ({error.msg})") from None
+    placed = ((f"{name}, line {number}", line) for number, line in enumerate(lines, 1) if line.strip())
+    return ((place, parse_json_line(line, place)) for place, line in placed)
 
 
-def read_table(path: StrPath, required: Sequence[str], encoding: str = "utf-8") -> Iterator[tuple[str, dict[str, str]]]:
-    """Rows of a TSV, CSV or JSONL file, each with its place for error messages."""
-    if is_json_lines(path):
-        return ((f"{display_name(path)}, line {number}", row) for number, row in _json_rows(path, required, encoding))
-    return rows_of(read_columns(path, required, encoding))
+def _record_rows(path: StrPath, required: Sequence[str], encoding: str) -> Iterator[tuple[str, dict[str, str]]]:
+    for place, record in _records(path, encoding):
+        fields = record.items() if isinstance(record, dict) else ()
+        row = {column_name(key): "" if value is None else str(value) for key, value in fields}
+        if not set(required) <= set(row):
+            raise FastmetaError(f"{place}: needs {_wanted(required)}")
+        yield place, row
+
+
+def read_table(
+    path: StrPath, required: Sequence[str], encoding: str = "utf-8", as_in_a_sheet: bool = False
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """The rows of a table in any format, each with its place for error messages; see `rows_of`."""
+    if _holds_records(path):
+        return _record_rows(path, required, encoding)
+    return rows_of(read_columns(path, required, encoding), as_in_a_sheet or is_workbook(path))
 
 
 def read_columns(path: StrPath, required: Sequence[str], encoding: str = "utf-8") -> Iterator[Cells]:
     """Like `read_table`, in blocks, for large tables. The cells are as written: see `clean_cell`."""
-    if not is_json_lines(path):
+    if not _holds_records(path):
         return read_cells(path, set(required).issubset, _wanted(required), encoding)
-    rows = _json_rows(path, required, encoding)
+    rows = ((int(place.rpartition(" ")[2]), row) for place, row in _record_rows(path, required, encoding))
     return (cells_of_rows(display_name(path), required, batch) for batch in iter(lambda: [*islice(rows, 1 << 16)], []))
 
 
@@ -118,32 +180,12 @@ def parse_number(cell: str, place: str, column: str, whole: bool = False) -> flo
 
 
 def read_list(source: StrPath | Iterable[str], column: str) -> list[str]:
-    """An entry a line, or one column of a table. Blank lines and # comments are passed over."""
+    """The entries of a list, or of one column of a table, which is best named `column`."""
     if not isinstance(source, str | os.PathLike):
-        given: list[Any] = [entry.get(column) if isinstance(entry, Mapping) else entry for entry in unframed(source)]
-        if not all(isinstance(entry, str) for entry in given):
-            raise FastmetaError(f"a list's entries must be strings, or rows with a string in {column!r}")
-        return list(filter(None, map(str.strip, given)))
-    lines = list(read_lines(source))
-    header = find_header(lines[:TITLE_LINES], lambda names: column in names)
-    if is_json_lines(source):
-        entries = [row[column] for _, row in read_table(source, [column])]
-    elif header and (header[0] == 0 or len(header[2]) > 1):
-        blocks = iter([numbered("".join(lines).encode(), 1)])
-        table = rows_of(parse_table(blocks, display_name(source), lambda names: column in names, column, _refuse))
-        entries = lines[1:] if len(header[2]) == 1 and '"' not in lines[0] else [row[column] for _, row in table]
-    elif any("\t" in line.strip() for line in lines):
-        raise FastmetaError(f"{display_name(source)}: has several columns; name the one to read {column!r}")
-    elif content_suffix(source) == ".csv":
-        entries, rows = [], csv.reader(lines, strict=True)
-        try:
-            for cells in rows:
-                entries.append(", ".join(filter(None, map(str.strip, cells))))
-        except csv.Error:
-            _refuse(f"{display_name(source)}, line {len(entries) + 1}: a quotation mark is out of place")
-    else:
-        entries = lines
-    return [entry for entry in map(clean_cell, entries) if entry and not entry.startswith("#")]
+        return entries_of_items(source, column)
+    if _holds_records(source):
+        return entries_of_items([record for _, record in _records(source)], column, display_name(source))
+    return entries_of_file(source, column)
 
 
 def has_header(path: Path, columns: Sequence[str]) -> bool:

@@ -111,7 +111,7 @@ def test_a_refused_run_changes_no_file(cli, tmp_path, options, cause):
     files = {"a.txt": LINES[0], "list.csv": "file,idiom\na,last straw\n", "r.html": "earlier"}
     for name, text in files.items():
         Path(name).write_text(text)
-    assert cause in cli("report", "a.txt", *options, fails=True)
+    assert cause in cli("report", "a.txt", *options, "--force", fails=True)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
 
 
