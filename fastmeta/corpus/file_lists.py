@@ -13,9 +13,11 @@ from ..support.errors import FastmetaError
 from ..support.outputs import MANIFEST, StrPath
 from ..support.own_results import kind_of_result
 from ..support.stages import notify
+from ..support.text_files import COMPRESSED, content_suffix
 from .inputs import InputFile
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "icon\r")
+_RESULT_SUFFIXES = (".tsv", ".csv", ".json", ".jsonl", ".ndjson")
 _STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 _FILES_NAMED, _LONGEST_NAME_SHOWN = 3, 200
 # The next program in a pipeline, such as tee, opens its file as we start.
@@ -101,6 +103,8 @@ class _Sieve:
             return not (state and stat.S_ISDIR(state.st_mode))
         if self.is_being_written(state) or _identity(state) in self._others:
             return False
+        if file.suffix.lower() in COMPRESSED and content_suffix(file) not in _RESULT_SUFFIXES:
+            return True  # A look inside would unpack a small archive twice.
         return not (kind := kind_of_result(file)) or (kind.is_input and takes_tables)
 
 

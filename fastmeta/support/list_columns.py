@@ -62,11 +62,13 @@ def _heads_a_table(rows: Grid, number: int, at: int) -> bool:
 
 
 def column_under_a_header(rows: Grid, column: str) -> list[str] | None:
-    """The entries, if there is a header. Titles may stand above it, and it may come again below."""
+    """The entries, if there is a header. Titles may stand above it, it may come again, and a last row may sum up."""
     for number, cells in enumerate(rows[:TITLE_LINES]):
         if not is_header(cells, column):
             continue
         at, below = named_column(cells, column), [row for row in rows[number + 1 :] if row != cells]
+        if below and next(filter(None, below[-1])).lower().rstrip(":") == "total":
+            below.pop()
         if at is not None and _heads_a_table(rows, number, at):
             return _column(below, at)
         if at is None and not number:

@@ -32,12 +32,12 @@ class ListRow(NamedTuple):
 
 def _delimiter(lines: Sequence[str], column: str | None, is_csv: bool) -> str | None:
     """That of the header, if there is one; else one that most lines have, or in a .csv file any."""
-    outside = [_QUOTED.sub("x", line) for line in lines]
-    if any("\t" in line for line in outside) or not column:
-        return "\t" if any("\t" in line for line in outside) else None
-    for line in lines[:TITLE_LINES]:
-        if marks := [mark for mark in _DELIMITERS if is_header(line.split(mark), column)]:
+    for line in lines[:TITLE_LINES] if column else ():
+        if marks := [mark for mark in ("\t", *_DELIMITERS) if is_header(line.split(mark), column or "")]:
             return max(marks, key=line.count)
+    outside = [_QUOTED.sub("x", line) for line in lines]
+    if (has_tabs := any("\t" in line for line in outside)) or not column:
+        return "\t" if has_tabs else None
     counts = {mark: sum(1 for line in outside if pattern.search(line)) for mark, pattern in _DELIMITERS.items()}
     best = max(counts, key=counts.__getitem__)
     return best if counts[best] and (is_csv or 2 * counts[best] >= len(lines)) else None

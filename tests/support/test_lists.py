@@ -112,6 +112,7 @@ def test_what_only_looks_like_layout_stays(entries, tmp_path):
         ("a.csv", ',idiom\n0,last straw\n1,cast doubt\n2,"easy come, easy go"\n'),
         ("a.tsv", 'idiom\tnote\nlast straw\t"an odd mark\ncast doubt\t\neasy come, easy go\t"so" they say\n'),
         ("a.md", "| Idiom | Sense |\n|---|---|\n| last straw | x |\n| cast doubt | y |\n| easy come, easy go | z |\n"),
+        ("a.csv", 'idiom,count\nlast\tstraw,1\ncast doubt,2\n"easy come, easy go",3\nTotal,6\n'),
         ("a.json", json.dumps(ENTRIES, indent=2)),
         ("a.jsonl", "\n".join(json.dumps({"Phrase": entry}) for entry in ENTRIES)),
     ],
