@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import click
@@ -62,7 +63,7 @@ def merge(indexes: tuple[str, ...], **options: Any) -> None:
     """Add up unpruned indexes."""
     from ..corpus.file_lists import expanded
 
-    _describe(api.merge_indexes([path for given in indexes for path in expanded(given)], **options))
+    _describe(api.merge_indexes([path for given in indexes for path in expanded(Path(given))], **options))
 
 
 @ngrams.command(epilog=example('ngrams lookup index "the last straw"'))

@@ -36,7 +36,7 @@ def expanded(path: StrPath) -> list[Path]:
     if len(name) > _LONGEST_NAME_SHOWN or "\n" in name or "\0" in name:
         raise FastmetaError(f"{name[:40]!r}...: no such file; a single string is a path, so put a text in a list")
     if not (found := sorted(glob.glob(pattern, recursive=True))):
-        advice = "; in Python, give texts in a list, or as {'text': ...}" * (" " in name and os.sep not in name)
+        advice = "; if it is a text, give [{'text': ...}]" * (isinstance(path, str) and os.sep not in name)
         raise FastmetaError(f"{name or repr(name)}: no such file or folder{advice}")
     return list(map(Path, found))
 

@@ -57,8 +57,8 @@ def _are_paths(items: list[Any]) -> bool:
         return bool(found) and 2 * found >= len(items)
     if found or all(_has_a_path_s_shape(name) or _is_a_mistyped_name(name) for name in names):
         return True
-    if len(names) == 1 and re.fullmatch(r"[\w.-]+", names[0]):
-        warnings.warn(f"{names[0]!r} is no file or folder, so it is read as a text of one word", stacklevel=4)
+    if len(names) < _ITEMS_LOOKED_AT and not any(re.search(r"\s", name) for name in names):
+        warnings.warn(f"{names[0]!r} is no file or folder, so it is read as a text", stacklevel=4)
     return False
 
 

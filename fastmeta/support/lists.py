@@ -88,7 +88,7 @@ def _sheets(path: StrPath, column: str | None) -> list[list[ListRow]]:
 def read_list_rows(path: StrPath) -> list[ListRow]:
     """The lines of a list or the rows of a workbook, each as its filled cells, without bullets, numbers and quotes.
 
-    Only tabs split a line, so commas and colons are left to the caller, as is a header. Comments are passed over.
+    Only tabs split a line, even of a .csv file. Commas, colons and any header are left to the caller.
     """
     rows = [row for sheet in _sheets(path, None) for row in sheet]
     lines = without_marks(["\t".join(filter(None, row.cells)) for row in rows])
