@@ -34,7 +34,7 @@ _INFINITIVES = {
         ),
     )
 }  # fmt: skip
-# Markup, notation that we do not know, and the marks of text that was decoded wrongly.
+# Notation that we do not know, and the marks of text that was decoded wrongly.
 _STRAY_SIGNS = re.compile(r"[=|<>{}~*_\\^\ufffd]|â ?€|ã ?[©¨¶¼¤³]")
 
 

@@ -206,7 +206,7 @@ def test_the_habits_of_dictionaries(entry, text, matches):
 
 
 def test_entries_that_can_match_nothing_are_reported():
-    odd = ["someone", "?!", "<b>red tape</b>", "pull oneâ€™s leg", "red herring: a false clue"]
+    odd = ["someone", "?!", "red ~ tape", "pull oneâ€™s leg", "red herring: a false clue"]
     with pytest.warns(UserWarning, match="5 of 12 entries can match nothing") as caught:
         assert found([*ENTRIES, "a b", "b c", "c d", "d e", *odd]) == ENTRIES
     assert all(repr(entry) in str(caught[0].message) for entry in odd)
