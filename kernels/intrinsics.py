@@ -108,3 +108,32 @@ def ascii_letter_run(site: Site) -> Any:
     lowered = builder.or_(builder.load(site.address(vector, 16), align=1), vector([0x20] * 16))
     others = builder.icmp_unsigned(">", builder.sub(lowered, vector([ord("a")] * 16)), vector([25] * 16))
     return builder.zext(builder.cttz(builder.bitcast(others, I16), cgutils.false_bit), I64)
+
+
+MASK_BYTES = 32
+
+
+def _compare_bytes(site: Site, comparison: str, byte: Any) -> Any:
+    """A bit for each of the next MASK_BYTES bytes, the first lowest, from a signed comparison."""
+    builder, vector = site.builder, ir.VectorType(I8, MASK_BYTES)
+    first = builder.insert_element(vector(None), byte, I32(0))
+    wanted = builder.shuffle_vector(first, first, ir.VectorType(I32, MASK_BYTES)(None))
+    found = builder.icmp_signed(comparison, builder.load(site.address(vector, MASK_BYTES), align=1), wanted)
+    return builder.zext(builder.bitcast(found, ir.IntType(MASK_BYTES)), I64)
+
+
+@operation(types.int64, 3)
+def byte_mask(site: Site) -> Any:
+    """byte_mask(bytes, at, byte): the bits of those that are `byte`."""
+    return _compare_bytes(site, "==", site.cast(2, types.uint8))
+
+
+@operation(types.int64, 2)
+def continuation_mask(site: Site) -> Any:
+    """continuation_mask(bytes, at): the bits of those that are not the first of a character, 0x80 to 0xBF."""
+    return _compare_bytes(site, "<", I8(0xC0 - 0x100))
+
+
+@operation(types.int64, 1)
+def bit_count(site: Site) -> Any:
+    return site.builder.ctpop(site.cast(0, types.uint64))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .intrinsics import load_word, store_word
+from .intrinsics import MASK_BYTES, bit_count, byte_mask, continuation_mask, load_word, store_word
 from .jit import Array, kernel, step
 
 
@@ -25,6 +25,8 @@ def back_words(text: Array, at: int, words: int) -> int:
 @step
 def count_characters(text: Array, start: int, end: int) -> int:
     count = 0
+    while start + MASK_BYTES <= end:
+        count, start = count + MASK_BYTES - bit_count(continuation_mask(text, start)), start + MASK_BYTES
     for at in range(np.uint64(start), np.uint64(end)):
         count += (text[at] & 0xC0) != 0x80
     return count
@@ -41,6 +43,9 @@ def character_counts(text: Array, starts: Array, ends: Array) -> Array:
 @step
 def _line_ends(text: Array, start: int, end: int) -> int:
     count = 0
+    while start + MASK_BYTES <= end:
+        lone_returns = byte_mask(text, start, 13) & ~byte_mask(text, start + 1, 10)
+        count, start = count + bit_count(byte_mask(text, start, 10) | lone_returns), start + MASK_BYTES
     for at in range(np.uint64(start), np.uint64(end)):
         count += (text[at] == 10) | ((text[at] == 13) & (text[at + np.uint64(1)] != 10))
     return count

@@ -100,10 +100,16 @@ def _skip_blanks(text: Array, at: int, size: int, classes: Array) -> tuple[int, 
 
 
 @kernel
-def find_tokens(text: Array, classes: Array, line_breaks: int, starts: Array, ends: Array) -> int:
-    """Write each token's byte range and return their number. A paragraph's end is an empty token."""
+def find_tokens(
+    text: Array, classes: Array, line_breaks: int, exceptions: Array, rules: Array, starts: Array, ends: Array
+) -> int:
+    """Write each token's byte range and return their number. A paragraph's end is an empty token.
+
+    `line_breaks` is the rule for a single line break, except for those at the rising offsets in `exceptions`, which
+    each have their own in `rules`.
+    """
     size = len(text) - PADDING
-    count = at = 0
+    count = at = passed = 0
     while at < size:
         run = ascii_letter_run(text, at)
         starts[np.uint64(count)] = at
@@ -123,9 +129,13 @@ def find_tokens(text: Array, classes: Array, line_breaks: int, starts: Array, en
             at, breaks = _skip_blanks(text, at, size, classes)
             if breaks == 0 or count == 0:
                 continue
-            if breaks == 1 and at < size and line_breaks != ALWAYS:
+            rule = line_breaks
+            while passed < len(exceptions) and exceptions[passed] < at:
+                rule = rules[passed] if exceptions[passed] >= ends[count - 1] else rule
+                passed += 1
+            if breaks == 1 and at < size and rule != ALWAYS:
                 closed = character(text, np.int64(starts[count - 1]), classes)[0] == CLOSER
-                if line_breaks == NEVER or (not closed and character(text, at, classes)[0] == LOWER):
+                if rule == NEVER or (not closed and character(text, at, classes)[0] == LOWER):
                     continue
             starts[count] = ends[count] = ends[count - 1]
             count += 1

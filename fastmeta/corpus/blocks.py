@@ -7,11 +7,14 @@ import numpy as np
 
 from ..kernels import tokenize
 from ..kernels.jit import Array
+from ..kernels.line_shapes import judge_line_breaks
+from ..kernels.stray_marks import restore_tokens
 from ..support.buffers import thread_buffer
 from ..support.errors import FastmetaError
 from .chunks import Bundle, Chunk
 from .folding import character_classes
 from .metadata import FileMetadata
+from .stray_markup import without_markup
 from .vocabulary import BOUNDARY, Vocabulary
 
 LINE_BREAKS = {"auto": tokenize.UNLESS_WRAPPED, "line": tokenize.ALWAYS, "blank-line": tokenize.NEVER}
@@ -42,8 +45,8 @@ class Block:
 
     def documents(self, offsets: Array) -> Array:
         """Numbers for the documents at these byte offsets: records, or windows of a file's paragraphs."""
-        if self.chunk.records and not self.chunk.has_sentence_records:
-            return self.file_number * DOCUMENTS_A_FILE + self.chunk.records.lines[self.chunk.record_of(offsets)]
+        if (lines := self.chunk.records.document_lines) is not None:
+            return self.file_number * DOCUMENTS_A_FILE + lines[self.chunk.record_of(offsets)]
         breaks = self.starts[self.first + np.flatnonzero(self.own_ids == BOUNDARY)]
         files: int | Array = self.file_number
         paragraphs = self.paragraphs_before + np.searchsorted(breaks, offsets)
@@ -54,22 +57,38 @@ class Block:
         return files * DOCUMENTS_A_FILE + paragraphs // DOCUMENT_PARAGRAPHS
 
 
+def _line_rules(chunk: Chunk, paragraphs: str) -> tuple[Array, Array]:
+    """The line breaks that the shape of the text decides, and the rule for each."""
+    if paragraphs != "auto":
+        return np.zeros(0, np.int64), np.zeros(0, np.uint8)
+    return judge_line_breaks(chunk.text, character_classes(), chunk.record_starts)
+
+
 def tokenize_chunk(chunk: Chunk, vocabulary: Vocabulary, paragraphs: str = "auto", keep: bool = False) -> Block:
     """Unless `keep`, the block lives in this thread's buffers, until it tokenises the next one."""
-    room = len(chunk.text) + 2
+    text, rewrites = chunk.text, []
+    if vocabulary.fold and vocabulary.reads_markup and not chunk.has_own_tokens:
+        text, rewrites = without_markup(text, vocabulary.language, joins_words=paragraphs != "line")
+    room = len(text) + 2
     starts, ends = (
         np.empty(room, np.int32) if keep else thread_buffer(name, room, np.int32) for name in ("starts", "ends")
     )
     starts[0] = ends[0] = 0
     if vocabulary.fold:
-        count = tokenize.find_tokens(chunk.text, character_classes(), LINE_BREAKS[paragraphs], starts[1:], ends[1:])
+        breaks, rules = _line_rules(chunk, paragraphs)
+        for rewrite in rewrites:
+            breaks = rewrite.moved(breaks)
+        usual = LINE_BREAKS[paragraphs]
+        count = tokenize.find_tokens(text, character_classes(), usual, breaks, rules, starts[1:], ends[1:])
     else:
-        count = tokenize.split_on_spaces(chunk.text, starts[1:], ends[1:])
+        count = tokenize.split_on_spaces(text, starts[1:], ends[1:])
     if ends[count] > starts[count]:
         count += 1
         starts[count] = ends[count] = ends[count - 1]
     starts, ends = starts[: count + 1], ends[: count + 1]
-    ids = vocabulary.encode(chunk.text, starts, ends, None if keep else thread_buffer("ids", count + 1, np.uint32))
+    ids = vocabulary.encode(text, starts, ends, None if keep else thread_buffer("ids", count + 1, np.uint32))
+    for rewrite in reversed(rewrites):
+        restore_tokens(starts, ends, *rewrite)
     first, last = 1 + np.searchsorted(starts[1:], np.array(chunk.own, np.int32))
     return Block(chunk, ids, starts, ends, int(first), int(last))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any, ClassVar, NamedTuple
 
@@ -26,15 +26,29 @@ class Record(NamedTuple):
     line: int
     text: bytes
     fields: Mapping[str, Any]
+    # The line on which its document starts, if it is only a part of one.
+    document: int | None = None
 
 
 @dataclass
 class Records:
-    """The records of a chunk, without their text. `fields` is called only for those that a result needs."""
+    """The records of a chunk, without their text. `fields` is called only for those that a result needs.
+
+    Each is a document, unless `documents` gives the line on which its document starts, or they `are_paragraphs` of
+    a file that marks none.
+    """
 
     lines: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     fields: Callable[[int], Mapping[str, Any]] | None = None
     first: int = 0
+    documents: Array | None = None
+    are_paragraphs: bool = False
+
+    @property
+    def document_lines(self) -> Array | None:
+        if self.are_paragraphs or not len(self):
+            return None
+        return self.lines if self.documents is None else self.documents
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -43,7 +57,8 @@ class Records:
         return Record(int(self.lines[index]), b"", self.fields(self.first + index) if self.fields else {})
 
     def part(self, start: int, end: int) -> "Records":
-        return Records(self.lines[start:end], self.fields, self.first + start)
+        documents = None if self.documents is None else self.documents[start:end]
+        return replace(self, lines=self.lines[start:end], first=self.first + start, documents=documents)
 
 
 @dataclass
@@ -57,7 +72,8 @@ class Chunk:
     column: int = 0
     records: Records = field(default_factory=Records)
     record_starts: Array = field(default_factory=lambda: np.zeros(1, np.int64))
-    has_sentence_records: ClassVar[bool] = False
+    # Whether annotators have said what its words are, so that none of them is markup.
+    has_own_tokens: ClassVar[bool] = False
 
     def texts(self, starts: Array, ends: Array) -> list[str]:
         return unpack_strings(self.text, starts, ends)
@@ -113,7 +129,7 @@ def _joined(texts: Sequence[bytes | memoryview]) -> tuple[Array, Array]:
 
 
 def cut_text(
-    pieces: Iterable[bytes], file: str, record: Records | None = None, encoding: str = "utf-8"
+    pieces: Iterable[bytes], file: str, record: Records | None = None, undecodable: str = "not valid utf-8"
 ) -> Iterator[Chunk]:
     """Cut at any space, so that a corpus on one line streams like any other."""
     held: list[bytes] = []
@@ -124,7 +140,7 @@ def cut_text(
         if not is_utf8(text):
             valid = re.split("[\udc80-\udcff]", str(text.data, "utf-8", "surrogateescape"), maxsplit=1)[0]
             place = chunk.places(np.array([len(valid.encode())]))[0][0]
-            raise FastmetaError(f"{file}, line {place}: {undecodable(encoding)}, or use --skip-bad")
+            raise FastmetaError(f"{file}, line {place}: {undecodable}, or use --skip-bad")
         return chunk
 
     for piece in pieces:
@@ -152,39 +168,36 @@ def cut_text(
         yield chunk_of(padded(*held), size + 1)
 
 
-def undecodable(encoding: str) -> str:
-    return f"not valid {encoding}; name the file's encoding with --encoding"
-
-
 def _cut_record(text: memoryview, file: str, record: Records) -> Iterator[Chunk]:
     return cut_text((bytes(text[at : at + CHUNK_BYTES]) for at in range(0, len(text), CHUNK_BYTES)), file, record)
 
 
-def _listed(records: list[Record]) -> Records:
-    lines, _, fields = zip(*records, strict=True)
-    return Records(np.array(lines, np.int64), fields.__getitem__)
+def _listed(records: list[Record], are_paragraphs: bool) -> Records:
+    lines, _, fields, documents = zip(*records, strict=True)
+    starts = None if documents[0] is None else np.array(documents, np.int64)
+    return Records(np.array(lines, np.int64), fields.__getitem__, 0, starts, are_paragraphs)
 
 
-def _join_records(records: list[Record], file: str) -> Chunk:
+def _join_records(records: list[Record], file: str, are_paragraphs: bool) -> Chunk:
     text, starts = _joined([record.text for record in records])
-    return Chunk(text, (0, len(text)), file, records=_listed(records), record_starts=starts)
+    return Chunk(text, (0, len(text)), file, records=_listed(records, are_paragraphs), record_starts=starts)
 
 
-def batch_records(records: Iterable[Record], file: str) -> Iterator[Chunk]:
+def batch_records(records: Iterable[Record], file: str, are_paragraphs: bool = False) -> Iterator[Chunk]:
     batch: list[Record] = []
     size = 0
     for record in records:
         is_long = len(record.text) > 2 * CHUNK_BYTES
         if batch and (is_long or size >= CHUNK_BYTES):
-            yield _join_records(batch, file)
+            yield _join_records(batch, file, are_paragraphs)
             batch, size = [], 0
         if is_long:
-            yield from _cut_record(memoryview(record.text), file, _listed([record]))
+            yield from _cut_record(memoryview(record.text), file, _listed([record], are_paragraphs))
         else:
             batch.append(record)
             size += len(record.text) + 16
     if batch:
-        yield _join_records(batch, file)
+        yield _join_records(batch, file, are_paragraphs)
 
 
 def batch_ranges(text: Array, starts: Array, ends: Array, records: Records, file: str) -> Iterator[Chunk]:

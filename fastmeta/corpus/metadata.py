@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 from unicodedata import normalize
@@ -10,24 +11,39 @@ from ..support.errors import FastmetaError
 from ..support.outputs import StrPath
 from ..support.tables import read_cells, rows_of
 from ..support.text_files import COMPRESSED, display_name
-from .formats import nested_field
+from .dates import year_of
+from .fields import keys_to, nested_field
 
-# What C4, OSCAR, HPLT, FineWeb and Common Crawl call them.
+_NESTS = ("", "metadata.", "meta.")
+# What C4, OSCAR, HPLT, FineWeb, RedPajama, Dolma, Common Crawl, Pushshift and Korp call them. When a text was written
+# comes before when it was fetched.
+_DATES = "date created created_utc created_at published publish_date datefrom timestamp ts date_download"
 STANDARD_FIELDS = {
-    "record": ("id", "WARC-Record-ID", "warc_headers.warc-record-id"),
-    "url": ("url", "u", "WARC-Target-URI", "warc_headers.warc-target-uri", "metadata.url"),
-    "date": ("date", "timestamp", "ts", "WARC-Date", "warc_headers.warc-date", "metadata.date"),
+    "record": ("id", "WARC-Record-ID", "warc_headers.warc-record-id", "metadata.WARC-Record-ID"),
+    "url": (
+        *(nest + name for name in ("url", "WARC-Target-URI") for nest in _NESTS),
+        *("u", "warc_headers.warc-target-uri", "permalink"),
+    ),
+    "date": (*(nest + name for name in [*_DATES.split(), "WARC-Date"] for nest in _NESTS), "warc_headers.warc-date"),
 }
 _FILE_COLUMNS = ("file", "filename", "file_name", "path", "doc_id", "document", "name", "id")
 
 
+@lru_cache(1024)
+def _aliases(name: str, keys: tuple[Any, ...]) -> list[str]:
+    """Those that a record with these keys can have."""
+    return [alias for alias in STANDARD_FIELDS.get(name, (name,)) if keys_to(alias, keys)[0] is not None]
+
+
 def field_value(fields: Mapping[str, Any], name: str) -> str:
     """A field as text, or "". Where there is no `year`, it comes from the date."""
-    for alias in STANDARD_FIELDS.get(name, (name,)) if fields else ():
-        if (value := nested_field(fields, alias)) is not None:
-            return str(value)
-    year = name == "year" and re.search(r"(?<!\d)[12]\d{3}(?=\D|\d{4}\b|$)", field_value(fields, "date"))
-    return year[0] if year else ""
+    for alias in _aliases(name, tuple(fields)):
+        value = nested_field(fields, alias)
+        # NaN, which stands for a missing value, alone differs from itself.
+        if text := "" if value is None or (isinstance(value, float) and value != value) else str(value).strip():
+            # A column of years with a gap in it has been through floats.
+            return re.sub(r"^(\d+)[.,]0+$", r"\1", text) if name == "year" else text
+    return year_of(date) if name == "year" and (date := field_value(fields, "date")) else ""
 
 
 def _key(path: str) -> str:

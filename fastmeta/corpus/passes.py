@@ -11,7 +11,8 @@ from ..support.stages import Stage
 from ..support.threads import ordered_map
 from .blocks import Block, tokenize_chunk
 from .chunks import Bundle, Chunk
-from .formats import SUFFIXES
+from .guessing import SUFFIXES
+from .scripts import warn_if_unspaced
 from .vocabulary import BOUNDARY, Vocabulary
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ class Pass:
 
     def __post_init__(self) -> None:
         self._chunks: Generator[Chunk, None, None] | None = None
+        self._has_warned = not self.vocabulary.fold
 
     def _steps(self, is_enough: Callable[[int, int], bool]) -> Iterator[_Step]:
         """Whole, small texts wait in `small` until a larger chunk comes or their bundle ends. No pause falls there."""
@@ -73,6 +75,8 @@ class Pass:
         while file < max(len(self.corpus.inputs), 1):
             self._chunks = self._chunks or self.corpus.chunks(file, done, self.progress)
             chunk = next(self._chunks, None)
+            if chunk and not (done or self._has_warned):
+                self._has_warned = warn_if_unspaced(chunk)
             is_small = bool(chunk and chunk.is_a_whole_text and (small or may_follow(self.corpus, file + 1)))
             is_open = is_small if chunk else size < BUNDLE_BYTES and may_follow(self.corpus, file + 1)
             if small and not is_open:

@@ -20,14 +20,17 @@ from ..support.text_files import UnreadableError, display_name, is_undecodable
 from ..support.workspace import Workspace
 from .blocks import LINE_BREAKS, Block
 from .chunks import Chunk, Record, batch_records
-from .formats import READERS, SUFFIXES, Source, format_of
+from .formats import READERS
+from .guessing import format_of, leipzig_sentences_for, named_format
 from .inputs import InputFile, Streams, list_files, paths_or_texts
 from .metadata import STANDARD_FIELDS, FileMetadata
 from .passes import Pass, Position
+from .sources import Source
 from .vocabulary import Vocabulary
 
 Result = TypeVar("Result")
 _LISTED_PROBLEMS = 100
+_WITHOUT_FIELDS = {"text", "conllu", "docx", "html", "xml", "subtitles"}
 
 
 @dataclass
@@ -108,8 +111,8 @@ class Corpus:
             source = self._source(file, streams, self._on_bad)
             return format_of(source), (source.stream, source.raw)
 
-        if self.input_format or SUFFIXES.get(file.suffix, "text") != "text":
-            return self.input_format or SUFFIXES[file.suffix]
+        if named := self.input_format or named_format(file.suffix):
+            return named
         try:
             return file.peek(inspect)
         except FastmetaError:
@@ -117,11 +120,17 @@ class Corpus:
                 raise
             return "text"  # Reading it will tell the fault, or skip it.
 
+    def _is_leipzig_list(self, file: InputFile) -> bool:
+        """Whether it only comes with a sentence file that is read too."""
+        if not (sentences := leipzig_sentences_for(file.name)) or not Path(sentences).is_file():
+            return False
+        return any(each.name == sentences and self._format(each) == "leipzig" for each in self.inputs)
+
     @property
     def fields(self) -> list[str]:
-        """The metadata columns that results carry. The first file with a suffix stands for all that have it."""
-        forms = set(map(self._format, {file.suffix: file for file in reversed(self.inputs)}.values()))
-        standard = list(STANDARD_FIELDS) if forms - {"text", "conllu", "docx"} else []
+        """The metadata columns that results carry. The first file of a kind, by its name, stands for all of it."""
+        kinds = {(file.suffix, "sentences" in file.path.name.lower()): file for file in reversed(self.inputs)}
+        standard = list(STANDARD_FIELDS) if set(map(self._format, kinds.values())) - _WITHOUT_FIELDS else []
         return list(dict.fromkeys(standard + (self.metadata.columns if self.metadata else []) + self.wanted_fields))
 
     def replace(self, **attributes: Any) -> "Corpus":
@@ -149,11 +158,12 @@ class Corpus:
         return {
             "inputs": [{"name": display_name(file.path.name), "bytes": file.size} for file in self.inputs],
             "reading": self.options,
+            "reads_markup": True,
             "skipped": asdict(self.problems),
         }
 
     def _source(self, file: InputFile, streams: Streams, on_bad: Callable[[str], None]) -> Source:
-        return Source(file.name, *streams, self.encoding, self.text_field, self.skip_bad, on_bad)
+        return Source(file.name, *streams, self.encoding, self.text_field, self.skip_bad, on_bad, len(self.inputs) == 1)
 
     def _on_bad(self, problem: str) -> None:
         if not self.skip_bad:
@@ -182,6 +192,8 @@ class Corpus:
                 self._on_bad(problem)
 
         file, at = self.inputs[number], 0
+        if self._is_leipzig_list(file):
+            return
         try:
             with file.open() as streams:
                 source, raw = self._source(file, streams, on_bad), streams[1]

@@ -42,10 +42,14 @@ def grown(array: Array, size: int) -> Array:
 
 
 class Vocabulary:
-    """Maps spellings to ids. Id 0 is the empty word, which stands for a paragraph's end."""
+    """Maps spellings to ids. Id 0 is the empty word, which stands for a paragraph's end.
 
-    def __init__(self, fold: bool = True) -> None:
-        self.fold = fold
+    It also tells the tokeniser what a word is. `language` is simplemma's code for the dictionary that mends words
+    broken at a line's end. Without `reads_markup`, those, entities and tags are all cut up like any other text.
+    """
+
+    def __init__(self, fold: bool = True, language: str = "en", reads_markup: bool = True) -> None:
+        self.fold, self.language, self.reads_markup = fold, language, reads_markup
         self._lock, self._local = threading.Lock(), threading.local()
         self._table = np.zeros(1 << 8, np.uint32), np.full(1, word_table.MISSING, np.uint64)
         self._entries = np.zeros(0, np.uint32)

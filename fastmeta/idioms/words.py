@@ -20,7 +20,7 @@ class Words(Recipe):
     """One job's vocabulary, seen through a language."""
 
     def __init__(self, language: Language) -> None:
-        self.language, self.vocabulary = language, Vocabulary()
+        self.language, self.vocabulary = language, Vocabulary(language=language.lemmas or "en")
         classes = {getattr(word_kinds, name.upper()): language.words.get(name, "") for name in WORD_CLASSES}
         classes |= _SYMBOLS | {word_kinds.QUOTE: " ".join(language.quotation_marks)}
         listed = {fold_word(word): kind for kind, words in classes.items() for word in words.split()}

@@ -58,6 +58,10 @@ class NgramIndex:
         counts = self.coded_counts(listed(phrases), threads)
         return (np.where(counts < 0, None, counts) if (counts < 0).any() else counts).tolist()  # type: ignore[call-overload]
 
+    def new_vocabulary(self) -> Vocabulary:
+        """One that cuts a query as the corpus was cut. An older index holds markup as words."""
+        return Vocabulary(not self.facts["tokenized"], reads_markup=self.facts.get("reads_markup", False))
+
     def ranks_in(self, vocabulary: Vocabulary) -> PerWord:
         """In an index of lemmas, a word that is no lemma stands for its own."""
 
@@ -81,7 +85,7 @@ class NgramIndex:
         return counts
 
     def coded_counts(self, phrases: Sequence[str], threads: int | None = None) -> Array:
-        vocabulary = Vocabulary(not self.facts["tokenized"])
+        vocabulary = self.new_vocabulary()
         ranks = self.ranks_in(vocabulary)
 
         def count(part: slice) -> Array:

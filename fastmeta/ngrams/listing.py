@@ -43,7 +43,7 @@ class _Speller:
 
 
 def _as_ranks(index: NgramIndex, phrases: list[str]) -> list[Array]:
-    vocabulary = Vocabulary(not index.facts["tokenized"])
+    vocabulary = index.new_vocabulary()
     block, starts, lengths = tokenize_texts(phrases, vocabulary)
     ranks = index.ranks_in(vocabulary).current()[block.ids]
     return [ranks[start : start + length] for start, length in zip(starts, lengths, strict=True)]

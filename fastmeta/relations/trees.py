@@ -14,6 +14,14 @@ from ..kernels.jit import Array
 from ..kernels.relation_codes import AMOD, COP, IOBJ, NMOD, OBJ, SUBJ
 from .instances import Instances
 
+# Subtypes that change who does what. Any other, such as amod:att, counts as its type.
+_DISTINCT_SUBTYPES = ("nsubj:pass", "nsubj:outer", "nsubj:caus", "obl:agent", "obj:agent", "iobj:agent", "cop:own")
+
+
+def _plain_role(role: str) -> str:
+    parts = role.split(":")
+    return subtype if (subtype := ":".join(parts[:2])) in _DISTINCT_SUBTYPES else parts[0]
+
 
 @dataclass
 class Labels:
@@ -62,26 +70,26 @@ class Trees:
 
     def links(self) -> tuple[Array, Array, Array]:
         """For each word: its relation (or -1), the word that it relates to, and its preposition."""
-        roles, classes = self.roles, self.classes
+        roles, classes = Labels(self.roles.codes, list(map(_plain_role, self.roles.names))), self.classes
         heads = np.where(self.heads < 0, np.arange(len(self.heads)), self.heads)
         noun, verb, nominal = classes.among("NOUN"), classes.among("VERB"), classes.among("NOUN", "PROPN")
         # spaCy hangs a noun under its preposition, and a predicate noun under its copula.
         under_preposition = roles.among("pobj") & roles.among("prep", "agent", "dative")[heads]
         case = np.where(under_preposition, heads, self._child(roles.among("case")))
-        agent = roles.among("obl:agent") | (under_preposition & roles.among("agent")[heads])
+        agent = roles.among("obl:agent", "obj:agent", "iobj:agent") | (under_preposition & roles.among("agent")[heads])
         subject, attribute = roles.among("nsubj"), self._child(roles.among("attr"))[heads]
         has_copula = (self._child(roles.among("cop")) >= 0) & (case < 0)
         copular = subject & ((attribute >= 0) | has_copula[heads])
         targets = np.where(under_preposition, heads[heads], np.where(subject & (attribute >= 0), attribute, heads))
-        oblique = under_preposition | (roles.map(lambda role: role.partition(":")[0] in ("obl", "nmod")) & (case >= 0))
+        oblique = under_preposition | (roles.among("obl", "obl:agent", "nmod") & (case >= 0))
         of_verb, of_noun = nominal & verb[targets], nominal & noun[targets]
         rules = {
             SUBJ: of_verb & (subject | agent),
             OBJ: of_verb & roles.among("obj", "nsubj:pass", "dobj", "nsubjpass"),
-            IOBJ: of_verb & (roles.among("iobj", "dative") | (oblique & ~roles.map(lambda role: "nmod" in role))),
+            IOBJ: of_verb & (roles.among("iobj", "dative") | (oblique & ~roles.among("nmod"))),
             AMOD: classes.among("ADJ") & roles.among("amod") & noun[targets],
             COP: of_noun & copular,
-            NMOD: of_noun & oblique & classes.among("ADP")[case] & ~roles.map(lambda role: "obl" in role),
+            NMOD: of_noun & oblique & classes.among("ADP")[case] & ~roles.among("obl", "obl:agent"),
         }
         return np.select(list(rules.values()), list(rules), -1), targets, case
 

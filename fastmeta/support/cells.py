@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -16,6 +17,8 @@ from .line_blocks import Lines, padded
 from .text_files import MAX_RECORD_BYTES, content_suffix, too_long
 
 TITLE_LINES = 20
+# Within the csv module's limit for a cell.
+_LONGEST_HEADER = 100_000
 
 
 @dataclass
@@ -57,16 +60,59 @@ def column_name(header: str) -> str:
     return re.sub(r"[\s-]+", "_", header.strip().casefold())
 
 
+class NoHeaderError(FastmetaError):
+    """`columns` are the cells of the likeliest header that the table does have."""
+
+    columns: Sequence[str] = ()
+
+
+def _row_at(lines: Sequence[str], index: int, delimiter: str) -> tuple[list[str], int]:
+    """The cells of the row that starts on a line, and its last line: one in quotation marks may hold line breaks."""
+    cut = [line[:_LONGEST_HEADER].rstrip("\r\n") + "\n" for line in lines[index:]]
+    with suppress(csv.Error):
+        rows = csv.reader(cut, delimiter=delimiter, skipinitialspace=True, strict=True)
+        return next(rows), index + rows.line_num - 1
+    return next(csv.reader([cut[0].rstrip("\n")], delimiter=delimiter, skipinitialspace=True), []), index
+
+
+def _is_under_rows(lines: Sequence[str], index: int, delimiter: str, width: int) -> bool:
+    """Whether a line has a row of a table above it, and not only titles. Then it is data, whatever its cells say."""
+    for above in reversed(range(index)):
+        cells = _row_at(lines, above, delimiter)[0]
+        if not (filled := sum(bool(cell.strip()) for cell in cells)):
+            return False
+        is_sentence = (
+            delimiter + " " in lines[above] and delimiter + " " not in lines[index] and '"' not in lines[above]
+        )
+        if len(cells) >= width and 2 * filled > width and not (is_sentence and above == 0):
+            return True
+    return False
+
+
+def _delimiters(line: str, usual: str) -> list[str]:
+    return sorted(",\t;|", key=lambda mark: (-line.count(mark), mark != usual))
+
+
 def find_header(
     lines: Sequence[str], accepts: Callable[[list[str]], bool], usual: str = "\t"
 ) -> tuple[int, str, list[str]] | None:
-    """The index, delimiter and column names of the first line that `accepts` takes for a header."""
+    """The last line's index, the delimiter and the column names of the first row that `accepts` takes for a header."""
     for index, line in enumerate(lines):
-        for delimiter in sorted(",\t;|", key=lambda mark: (-line.count(mark), mark != usual)):
-            cells = next(csv.reader([line[:100_000].rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
+        for delimiter in _delimiters(line, usual):
+            cells, last = _row_at(lines, index, delimiter)
             if accepts(names := [column_name(cell) for cell in cells]):
-                return index, delimiter, names
+                return None if _is_under_rows(lines, index, delimiter, len(names)) else (last, delimiter, names)
     return None
+
+
+def _no_header(name: str, wanted: str, lines: Sequence[str], usual: str) -> FastmetaError:
+    rows = (_row_at(lines, index, _delimiters(line, usual)[0])[0] for index, line in enumerate(lines))
+    filled = [[" ".join(cell.split()) for cell in row if cell.strip()] for row in rows]
+    if not any(filled):
+        return FastmetaError(f"{name}: is empty")
+    error = NoHeaderError(f"{name}: needs a header with {wanted}")
+    error.columns = next((row for row in filled if len(row) > 1), next(filter(None, filled)))
+    return error
 
 
 def parse_table(
@@ -79,8 +125,9 @@ def parse_table(
     """`wanted` describes the header that `accepts` looks for."""
     opening = next((block.content for block in blocks), b"")
     head = [line.decode() for line in opening.splitlines(keepends=True)[:TITLE_LINES]]
-    if not (found := find_header(head, accepts, "," if content_suffix(name) == ".csv" else "\t")):
-        raise FastmetaError(f"{name}: " + (f"needs a header with {wanted}" if opening.strip() else "is empty"))
+    usual = "," if content_suffix(name) == ".csv" else "\t"
+    if not (found := find_header(head, accepts, usual)):
+        raise _no_header(name, wanted, head, usual)
     index, delimiter, columns = found
     if repeated := [column for column in columns if column and columns.count(column) > 1]:
         raise FastmetaError(f"{name}: has two columns named {repeated[0]}")

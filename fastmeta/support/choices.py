@@ -5,4 +5,6 @@ METAPHOR_METHODS = ("transfer", "paper", "agg", "wordnet")
 RANKINGS = ("count", "pmi", "log-likelihood")
 FORMATS = ("table", "tsv", "csv", "jsonl", "json", "parquet")
 KERNELS = ("tokenize", "ngrams", "phrases", "relations", "jsd", "factorize")
-INPUT_FORMATS = ("text", "jsonl", "parquet", "wet", "table", "conllu", "vertical", "leipzig", "docx")
+INPUT_FORMATS = (
+    "text", "jsonl", "parquet", "wet", "table", "conllu", "vertical", "leipzig", "docx", "html", "xml", "subtitles",
+)  # fmt: skip

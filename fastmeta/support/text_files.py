@@ -19,7 +19,7 @@ from .outputs import StrPath
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 MAX_RECORD_BYTES = 256 << 20
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BINARY_MAGIC = (b"%PDF-", b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"\x89PNG", b"\xff\xd8\xff", b"PAR1\x15")
 
 # Like "surrogateescape", which gives up on the low bytes of UTF-16.
@@ -83,7 +83,7 @@ def refuse_binary(stream: BinaryIO, name: str, codec: str) -> BinaryIO:
     buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
     head = buffered.peek(4096)
     is_wide = codec.startswith(("utf-16", "utf-32"))
-    if not is_wide and head.startswith(_UTF16_MARKS):
+    if not is_wide and head.startswith(UTF16_MARKS):
         raise UnreadableError(f"{name}: is UTF-16; save it as UTF-8, or give a corpus --encoding utf-16")
     if head.startswith(_BINARY_MAGIC) or (not is_wide and b"\0" in head[:4096]):
         raise UnreadableError(f"{name}: is a binary file, not text; convert it to text or leave it out")
