@@ -23,10 +23,12 @@ NARROWEST, NARROWEST_CASELESS, WIDEST = 20, 38, 160
 SLACK = 0.1
 # The filled lines that it takes to show wrapping where capitals cannot, and how many outweigh one that does not fit.
 CASELESS_LINES, CASELESS_ODDS = 3, 4
+# Votes by the first letters of sentences. Text has capitals if over two fifths of those start with one.
+FOR_CAPITAL, AGAINST_CAPITAL = 3, 2
 
 # Columns of a line. END is the offset of its line break, and REACH its WIDTH with the next line's first word.
 # OPENING is the class of its first character. STOPS counts the sentences that start inside it.
-# CAPITALS is how many more sentences start with a capital than with a small letter, up to its end.
+# CAPITALS is the sum of the votes up to its end.
 END, RECORD, WIDTH, REACH, INDENT, OPENING, ENDING, STOPS, CAPITALS = range(9)
 # How a line ends: before a blank line or the record's end, with a sure full stop, with other closing
 # punctuation, or without any.
@@ -42,7 +44,7 @@ def _is_full_stop(text: Array, at: int) -> bool:
 
 @step
 def _capitals(kind: int) -> int:
-    return np.int64(kind == UPPER) - np.int64(kind == LOWER)
+    return FOR_CAPITAL * (kind == UPPER) - AGAINST_CAPITAL * (kind == LOWER)
 
 
 @step

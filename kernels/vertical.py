@@ -78,7 +78,7 @@ def read_column(text: Array, column: int, state: Array, most_lines: int, out: Ar
                 spaced = 0
             elif name in _UNITS:
                 starts_record |= latest == AFTER_CLOSING
-                ends_unit = closes or latest == AFTER_WORD
+                ends_unit, spaced = closes or latest == AFTER_WORD, 0
                 in_unit, latest = np.int64(not (closes or is_empty)), AFTER_TAG
             elif not is_empty and (name in _DOCUMENTS or not (in_unit or name in _INLINE)):
                 # An unknown tag that is next to words on its outer side is only around a phrase.
@@ -87,7 +87,7 @@ def read_column(text: Array, column: int, state: Array, most_lines: int, out: Ar
                 latest = AFTER_CLOSING if closes else AFTER_TAG if starts_record else latest
         if ends_unit:
             out[written] = out[written + 1] = LF
-            written, spaced = written + 2, 0
+            written += 2
         if starts_record or is_event:
             events[count, OFFSET], events[count, LINE], events[count, STARTS_RECORD] = written, line, starts_record
             events[count, TAG_START], events[count, TAG_END] = at, tag_end + 1 if is_event else at

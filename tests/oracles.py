@@ -46,15 +46,24 @@ def numbered_sentences(text):
 
 
 def vertical_documents(text):
-    documents, space = {1: ""}, ""
+    """For the tags doc, text, s, p, g and span, and any with a name of over five letters."""
+    documents, space, latest, in_unit = {1: ""}, "", "tag", False
     for number, line in enumerate(lines(text), 1):
-        word, last = line.rstrip("\r\n").split("\t")[0], max(documents)
-        if re.match(r"<(doc|text)[ >]", word):
-            documents[number], space = "", ""
-        elif word in ("</s>", "</p>", "<g/>"):
-            documents[last], space = documents[last] + "\n\n" * (word != "<g/>"), ""
+        word = line.rstrip("\r\n").split("\t")[0]
+        closes, name = tag.groups() if (tag := re.fullmatch(r"<(/?)([a-z]+)[^/]*>", word)) else ("", "")
+        if name in ("s", "p"):
+            documents[max(documents)] += "\n\n" * bool(closes or latest == "word")
+            documents |= {number: ""} if latest == "closing" else {}
+            space, latest, in_unit = "", "tag", not closes
+        elif name in ("doc", "text") or (len(name) > 5 and not in_unit):
+            if not closes and (latest != "word" or name in ("doc", "text")):
+                documents[number], space, latest = "", "", "tag"
+            latest, in_unit = "closing" if closes else latest, False
+        elif word == "<g/>":
+            space = ""
         elif word.strip() and not re.fullmatch(r"</?[a-z!?].*>", word):
-            documents[last], space = documents[last] + space + html.unescape(word), " "
+            documents[max(documents)] += space + html.unescape(word)
+            space, latest = " ", "word"
     return [(number, text) for number, text in documents.items() if text]
 
 

@@ -17,6 +17,7 @@ from .stray_markup import HTML_BLOCKS
 _BEFORE_LINE, _AFTER_LINE, _BREAK, _JOIN = "\ufdd0\ufdd1\ufdd2\ufdd3"
 _PARAGRAPH = re.compile(rf"{_BEFORE_LINE}(-?\d+){_AFTER_LINE}")
 _AFTER_HYPHEN = re.compile(r"([-\xad])(?<=\w.) *\n\s*(?=[^\W\d])")
+_LATE_DECLARATION = re.compile(rb"\A(\s+)(<\?xml[^>]*>)")
 _TEI_ROOTS = ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2", "bncDoc")
 _PROLOGUE_STEP = 1 << 12
 _STYLESHEET = """
@@ -149,7 +150,7 @@ def read_html(source: Source) -> Iterator[Record]:
     if page is not None and (faults := parser.error_log.filter_from_fatals()):
         raise UnreadableError(f"{source.name}, line {faults[0].line}: cannot be read as HTML ({faults[0].message})")
     try:
-        yield from _records([] if page is None else [page, *page.itersiblings("*")], _HTML)
+        yield from _records([] if page is None else [page], _HTML)
     except etree.XSLTError as error:
         raise UnreadableError(f"{source.name}: its tags are nested too deeply") from error
 
@@ -188,7 +189,7 @@ def _xml_records(source: Source) -> Iterator[Record]:
     # In another encoding, the pieces have been turned into UTF-8. Otherwise the file's own declaration holds.
     options = {"encoding": None if source.encoding == "utf-8" else "utf-8", "remove_comments": True, "remove_pis": True}
     pieces = source.pieces()
-    opening = next(pieces).lstrip()
+    opening = _LATE_DECLARATION.sub(rb"\2\1", next(pieces))
     tag = _root_tag(opening, **options)
     dialect = _TEI if tag.rpartition("}")[2] in _TEI_ROOTS else _OTHER_XML
     parser = etree.XMLPullParser(["start"], tag=tag, collect_ids=False, **options)

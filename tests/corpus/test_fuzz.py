@@ -36,6 +36,12 @@ CORPORA = {
     "a-sentences.txt": "1\tŻółw ate food.\n2\tMore food.\n",
     "a.wet": "WARC/1.0\r\nWARC-Type: conversion\r\nWARC-Date: 2020\r\nContent-Length: 8\r\n\r\nred food\r\n\r\n" * 2,
     "a.conllu": TREE * 2,
+    "a.cupt": "# global.columns = FORM HEAD X:Y\n" + "Red\t2\t*\nfood\t0\t*\n\n" * 2,
+    "a.md": "Żółw <b>didn&#39;t</b> _eat_ the gov-\nernment's\nfood&amp;nbsp;.<p>\n",
+    "a.html": "<html><head><title>a</title></head><body><p>Żółw <b>ate</b><br>food&nbsp;.<pre>a\nb</pre>\n",
+    "a.xml": '<?xml version="1.0"?>\n<TEI><p><w join="right">Żółw</w><lb/>ate</p>\n<p>food</p></TEI>\n',
+    "a.srt": "1\n00:00:01,000 --> 00:00:03,000\n<i>Żółw</i> ate\n\n2\n00:00:03,100 --> 00:00:05,000\nfood.\n",
+    "a.vtt": "WEBVTT\n\na\n00:01.000 --> 00:03.000\nŻółw<00:02.000> ate\n\n00:03.100 --> 00:05.000\nfood.\n",
 }
 TABLES = {
     "a.tsv": "noun\trelation\tpredicate\tcount\tfile\nżółw\tobj\teat\t12\ta\nidea\tsubj\tgrow\t1\tb\n",

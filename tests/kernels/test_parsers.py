@@ -68,6 +68,7 @@ def test_leipzig(read):
 
 def test_vertical(read):
     tags = ['<doc id="a">', "<text>", "<s>", "</s>", "</p>", "<g/>", "</span>", "<gap/>", "<document>", "<!-- a -->"]
+    tags += ["</document>", "</text>"]
     words = ["żółw\tN", "incomprehensibly", "<\tX\t>", "<a\tX", "&amp;\tX", "", "\tX", "<3>"]
     for text, size in cases(tags + words, ["\n", "\r\n", "\r"]):
         records, faults = read("vertical", text + "\n", size)

@@ -39,7 +39,7 @@ def test_fuzzed_tokens_map_back_to_their_text():
     chance = random.Random(0)
     alphabet = "an't’s.,- \n\r\t\0`\"1Ż\u0301\xad\u200b\u2028😀ßﬁ½İ"
     texts = ["".join(chance.choices(alphabet, k=chance.randrange(30))) for _ in range(3000)]
-    vocabulary = Vocabulary()
+    vocabulary = Vocabulary(reads_markup=False)
     block, firsts, lengths = tokenize_texts(texts, vocabulary)
     every = np.arange(len(block.ids))
     assert list(map(fold_word, block.texts(every, every))) == vocabulary.words(block.ids)
