@@ -4,6 +4,7 @@ import argparse
 import csv
 import html
 import json
+import re
 import shutil
 import tempfile
 import time
@@ -29,7 +30,8 @@ opened = partial(open, mode="w", encoding="utf-8", newline="")
 def read_documents(path: Path, megabytes: int) -> Documents:
     with path.open(encoding="utf-8") as file:
         lines = ("".join(filter(str.isprintable, " ".join(line.split()))) for line in file.readlines(megabytes * 10**6))
-        paragraphs = [line.strip() for line in lines if line.strip()]
+        # Emphasis can span sentences, which some formats part, and a treebank's tokens are never taken for markup.
+        paragraphs = [line.strip() for line in lines if line.strip() and not re.search(r"[_*<]|&#?\w{2}", line)]
     texts, size = [[]], 0
     for paragraph in paragraphs:
         if size > DOCUMENT_CHARACTERS:
@@ -91,6 +93,13 @@ def conllu(documents: Documents) -> Iterator[str]:
             yield f"# text = {sentence}\n{''.join(rows)}\n"
 
 
+def marked_up(documents: Documents, root: str) -> Iterator[str]:
+    yield f"<{root}><body>\n"
+    for document in documents:
+        yield from (f"<p>{html.escape(text, quote=False)}</p>\n" for text in document["text"].split("\n\n"))
+    yield f"</body></{root}>\n"
+
+
 def write_files(documents: Documents, folder: Path) -> Iterator[tuple[str, Path, dict[str, Any]]]:
     """Each case's label, its file, and the options that read it."""
     for label, name, lines in (
@@ -101,6 +110,8 @@ def write_files(documents: Documents, folder: Path) -> Iterator[tuple[str, Path,
         ("Leipzig", "a-sentences.txt", leipzig),
         ("vertical", "a.vert", vertical),
         ("CoNLL-U", "a.conllu", conllu),
+        ("HTML", "a.html", partial(marked_up, root="html")),
+        ("TEI", "a.xml", partial(marked_up, root="TEI")),
     ):
         with opened(folder / name) as file:
             file.writelines(lines(documents))

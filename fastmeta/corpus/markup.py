@@ -8,6 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from ..support.line_blocks import is_utf8, numbered, padded, valid_lines
 from ..support.text_files import MAX_RECORD_BYTES, UnreadableError, too_long
 from .chunks import Record
 from .sources import Source
@@ -18,8 +19,9 @@ _BEFORE_LINE, _AFTER_LINE, _BREAK, _JOIN = "\ufdd0\ufdd1\ufdd2\ufdd3"
 _PARAGRAPH = re.compile(rf"{_BEFORE_LINE}(-?\d+){_AFTER_LINE}")
 _AFTER_HYPHEN = re.compile(r"([-\xad])(?<=\w.) *\n\s*(?=[^\W\d])")
 _LATE_DECLARATION = re.compile(rb"\A(\s+)(<\?xml[^>]*>)")
+_OTHER_CHARSET = re.compile(rb"""<meta[^>]+charset=["']?(?!utf)(\w[\w-]*)""", re.IGNORECASE)
 _TEI_ROOTS = ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2", "bncDoc")
-_PROLOGUE_STEP = 1 << 12
+_PROLOGUE_BYTES = 1 << 12
 _STYLESHEET = """
 <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform" xmlns:saxon="http://icl.com/saxon"
             xmlns:tei="http://www.tei-c.org/ns/1.0">
@@ -137,17 +139,30 @@ def _records(elements: Iterable[Any], dialect: _Dialect) -> Iterator[Record]:
         yield Record(line, "\n\n".join(text for _, text in paragraphs).encode(), {})
 
 
+def _page(source: Source) -> tuple[bytes, str]:
+    """The page and its encoding. One that is UTF-8 is read as that, as a scraper leaves the old declaration in."""
+    content = bytearray()
+    for piece in source.pieces():
+        content += piece
+        if len(content) > MAX_RECORD_BYTES:
+            raise too_long(source.name, 1)
+    declared = source.encoding == "utf-8" and _OTHER_CHARSET.search(content, 0, _PROLOGUE_BYTES)
+    if declared and not is_utf8(padded(memoryview(content))):
+        return bytes(content), declared[1].decode()
+    return next(valid_lines([numbered(bytes(content), 1)], source.on_undecodable)).content, "utf-8"
+
+
 def read_html(source: Source) -> Iterator[Record]:
     from lxml import etree
 
-    parser, content = etree.HTMLParser(encoding="utf-8", huge_tree=True), bytearray()
-    for block in source.lines():
-        content += block.content
-        if len(content) > MAX_RECORD_BYTES:
-            raise too_long(source.name, 1)
-    page = etree.fromstring(bytes(content) or b" ", parser)
+    content, encoding = _page(source)
+    try:
+        parser = etree.HTMLParser(encoding=encoding, huge_tree=True)
+    except LookupError:
+        raise UnreadableError(f"{source.name}: declares the unknown encoding {encoding!r}") from None
+    page = etree.fromstring(content or b" ", parser)
     # The parser mends broken pages, but gives up on the rest of one that is nested too deeply.
-    if page is not None and (faults := parser.error_log.filter_from_fatals()):
+    if faults := parser.error_log.filter_from_fatals():
         raise UnreadableError(f"{source.name}, line {faults[0].line}: cannot be read as HTML ({faults[0].message})")
     try:
         yield from _records([] if page is None else [page], _HTML)
@@ -176,8 +191,8 @@ def _root_tag(opening: bytes, **options: Any) -> str:
     from lxml import etree
 
     parser = etree.XMLPullParser(["start"], **options)
-    for at in range(0, len(opening), _PROLOGUE_STEP):
-        parser.feed(opening[at : at + _PROLOGUE_STEP])
+    for at in range(0, len(opening), _PROLOGUE_BYTES):
+        parser.feed(opening[at : at + _PROLOGUE_BYTES])
         for _, element in parser.read_events():
             return element.tag
     return parser.close().tag
@@ -190,6 +205,8 @@ def _xml_records(source: Source) -> Iterator[Record]:
     options = {"encoding": None if source.encoding == "utf-8" else "utf-8", "remove_comments": True, "remove_pis": True}
     pieces = source.pieces()
     opening = _LATE_DECLARATION.sub(rb"\2\1", next(pieces))
+    if not opening.strip():
+        return iter(())
     tag = _root_tag(opening, **options)
     dialect = _TEI if tag.rpartition("}")[2] in _TEI_ROOTS else _OTHER_XML
     parser = etree.XMLPullParser(["start"], tag=tag, collect_ids=False, **options)

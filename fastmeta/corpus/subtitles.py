@@ -36,7 +36,7 @@ def read_subtitles(source: Source) -> Iterator[Record]:
     said: list[str] = []
     first, start, shown, latest = 1, 0, list[str](), None
     for number, cue in enumerate(_cues(source), 1):
-        lines = [line.strip() for line in cue.plaintext.splitlines() if line.strip()] if cue.is_text else []
+        lines = [" ".join(line.split()) for line in cue.plaintext.splitlines() if line.strip()] if cue.is_text else []
         if not lines:
             continue
         silence = cue.start - latest.end if latest else _PAUSE

@@ -91,6 +91,18 @@ def test_html_is_read_as_a_browser_shows_it(saved):
     assert hits(CASES / "page.html", "line", "sentence")[0] == (2, "It was the last straw.")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1250"])
+def test_a_page_may_declare_its_encoding(encoding, saved):
+    assert paragraphs(saved("a.html", '<meta charset="windows-1250"><p>Żółw', encoding)) == ["Żółw"]
+
+
+def test_empty_files_in_a_folder_are_no_fault(saved, tmp_path):
+    for suffix in ("html", "xml", "srt"):
+        saved(f"a.{suffix}", "\n")
+    saved("b.txt", STRAW)
+    assert hits(tmp_path) == ["last straw"]
+
+
 def test_html_that_is_nested_too_deeply_is_not_cut_short(saved):
     assert hits(saved("a.html", "<font>" * 500 + STRAW)) == ["last straw"]
     with pytest.raises(FastmetaError, match=r"a\.html"):

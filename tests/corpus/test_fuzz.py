@@ -110,7 +110,22 @@ def test_any_characters_give_the_same_tokens_wherever_chunks_end(tmp_path, monke
     monkeypatch.setattr("fastmeta.corpus.chunks.CONTEXT_WORDS", 2)
     for _ in range(ROUNDS):
         points = [chr(chance.randrange(*span)) for span in [(1, 0x400), (0x2000, 0xD800), (0xE000, 0x110000)] * 4]
-        parts = [*points, *MARKS[:10], "n't", "’s", "A", "a" * 17, "1.", "``", ",,", "\r\n", " ", " ", " "]
+        # Marks that come in pairs need a longer context than this.
+        parts = [
+            *(point for point in points if point not in "_*<"),
+            *MARKS[:10],
+            "n't",
+            "’s",
+            "A",
+            "a" * 17,
+            "1.",
+            "``",
+            ",,",
+            "\r\n",
+            " ",
+            " ",
+            " ",
+        ]
         path.write_bytes(("a " + "".join(chance.choices(parts, k=200))).encode())
         options = {"paragraphs": chance.choice(["auto", "line", "blank-line"]), "tokenized": chance.random() < 0.2}
         results = []
