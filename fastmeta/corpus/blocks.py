@@ -14,7 +14,7 @@ from ..support.errors import FastmetaError
 from .chunks import Bundle, Chunk
 from .folding import character_classes
 from .metadata import FileMetadata
-from .stray_markup import without_markup
+from .stray_markup import Rewrite, without_markup
 from .vocabulary import BOUNDARY, Vocabulary
 
 LINE_BREAKS = {"auto": tokenize.UNLESS_WRAPPED, "line": tokenize.ALWAYS, "blank-line": tokenize.NEVER}
@@ -66,7 +66,7 @@ def _line_rules(chunk: Chunk, paragraphs: str) -> tuple[Array, Array]:
 
 def tokenize_chunk(chunk: Chunk, vocabulary: Vocabulary, paragraphs: str = "auto", keep: bool = False) -> Block:
     """Unless `keep`, the block lives in this thread's buffers, until it tokenises the next one."""
-    text, rewrites = chunk.text, []
+    text, rewrites = chunk.text, list[Rewrite]()
     if vocabulary.fold and vocabulary.reads_markup and not chunk.has_own_tokens:
         text, rewrites = without_markup(text, vocabulary.language, joins_words=paragraphs != "line")
     room = len(text) + 2
