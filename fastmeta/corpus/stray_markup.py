@@ -74,4 +74,7 @@ def without_markup(text: Array, language: str, joins_words: bool) -> tuple[Array
         room = len(text) + int(np.diff(replacements).sum())
         text, new = rewrite(text, old, source, replacements, thread_buffer(f"rewrite {len(rewrites)}", room, np.uint8))
         rewrites.append(Rewrite(old, new))
+        # Emphasis is the commonest mark, and hides no other.
+        if meanings.keys() <= {"_", "*"}:
+            break
     return text, rewrites
