@@ -13,6 +13,8 @@ from .tokenize import LOWER, UPPER, character
     CCONJ, SCONJ, PUNCT,
 ) = range(28)  # fmt: skip
 TAGS = 32
+# Only the tags below this have lemmas of their own.
+INFLECTED_TAGS = NUM
 # Columns of a token's traits. WORD is its rank in the lexicon, and CLASS names the tags that it may have.
 WORD, CLASS, ONLY_TAG, PREFIX, SUFFIX_2, SUFFIX_3, SUFFIX_4, SHAPE = range(8)
 UNKNOWN = 1

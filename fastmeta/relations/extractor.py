@@ -1,10 +1,12 @@
 """The built-in extractor: a lexicon, a tagger, a linker and a lemmatiser over the project's tokens."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cache
 
 import numpy as np
 import orjson
+from numpy.typing import ArrayLike
 
 from ..corpus.blocks import Block
 from ..corpus.folding import character_classes
@@ -92,11 +94,29 @@ def describe_block(block: Block, of_word: PerWord) -> Array:
     return traits
 
 
-def _with_wide_breaks(block: Block) -> Block:
+def with_wide_breaks(block: Block) -> Block:
     """Features look a few tokens around, and must not see the next paragraph, which may be another text's."""
     breaks = np.flatnonzero(block.ids == BOUNDARY).repeat(MARGIN - 1)
     ids, starts, ends = (np.insert(each, breaks, each[breaks]) for each in (block.ids, block.starts, block.ends))
     return Block(block.chunk, ids, starts, ends, 0, 0)
+
+
+class PerReading:
+    """A number above 0 for each word under each tag up to ADV. `describe` gets the words and tags of new readings."""
+
+    def __init__(self, vocabulary: Vocabulary, describe: Callable[[list[str], list[int]], ArrayLike]) -> None:
+        self._vocabulary, self._describe = vocabulary, describe
+        self._known = PerWord(vocabulary, lambda new: np.zeros((new.stop - new.start, tagger.ADV + 1)), np.uint32)
+
+    def __call__(self, words: Array, tags: Array) -> Array:
+        known = self._known.current()
+        values = known[words, tags]
+        if len(new := np.flatnonzero(values == 0)):
+            readings, inverse = np.unique(words[new].astype(np.int64) * tagger.TAGS + tags[new], return_inverse=True)
+            new_words, new_tags = np.divmod(readings, tagger.TAGS)
+            described = np.asarray(self._describe(self._vocabulary.words(new_words), new_tags.tolist()))
+            known[new_words, new_tags], values[new] = described, described[inverse]
+        return values
 
 
 class FastParser:
@@ -105,7 +125,9 @@ class FastParser:
     def __init__(self, extractor: Extractor, vocabulary: Vocabulary, lemmas: Vocabulary) -> None:
         self.extractor, self._vocabulary, self._lemmas = extractor, vocabulary, lemmas
         self._traits = extractor.lexicon.traits(vocabulary)
-        self._known_lemmas = PerWord(vocabulary, lambda new: np.zeros((new.stop - new.start, tagger.NUM)), np.uint32)
+        self.lemma_ids = PerReading(
+            vocabulary, lambda *readings: lemmas.ids(list(map(extractor.lemmatizer, *readings)))
+        )
 
     def tag(self, block: Block) -> tuple[Array, Array]:
         """Each token's traits and tag, with margins."""
@@ -114,16 +136,9 @@ class FastParser:
         tagger.tag_tokens(network, new_choice(network), traits, MARGIN, len(tags) - MARGIN, TREEBANK_STYLE, tags, None)
         return traits, tags
 
-    def _lemma_ids(self, words: Array, tags: Array) -> Array:
-        known = self._known_lemmas.current()
-        new_words, new_tags = np.divmod(np.unique((words.astype(np.int64) << 5 | tags)[known[words, tags] == 0]), 32)
-        lemmas = map(self.extractor.lemmatizer, self._vocabulary.words(new_words), new_tags.tolist())
-        known[new_words, new_tags] = self._lemmas.ids(list(lemmas))
-        return known[words, tags]
-
     def _words_at(self, block: Block, tags: Array, tokens: Array) -> tuple[Array, Array]:
         """The lemmas and spans of the words that end with these tokens."""
-        lemmas, firsts = self._lemma_ids(block.ids[tokens], tags[tokens]), tokens.copy()
+        lemmas, firsts = self.lemma_ids(block.ids[tokens], tags[tokens]), tokens.copy()
         glued = np.flatnonzero(tags[tokens - 1] == tagger.GLUE)
         for _ in range(_LONGEST_GLUE):
             at = firsts[glued]
@@ -138,7 +153,7 @@ class FastParser:
         return lemmas, np.stack([block.starts[firsts], block.ends[tokens]], 1)
 
     def __call__(self, block: Block) -> Instances:
-        block = _with_wide_breaks(block)
+        block = with_wide_breaks(block)
         (traits, tags), network = self.tag(block), self.extractor.linker
         links, state = thread_buffer("links", 3 * len(tags), np.int64).reshape(-1, 3), np.zeros(len(tags), np.uint16)
         count = linker.link_tokens(
@@ -151,7 +166,7 @@ class FastParser:
         noun_ids, noun_spans = self._words_at(block, tags, nouns)
         names, predicate_spans = self._words_at(block, tags, predicates)
         marked = np.flatnonzero(relations == NMOD)
-        prepositions = self._lemma_ids(block.ids[markers[marked]], np.zeros(len(marked), np.uint8))
+        prepositions = self.lemma_ids(block.ids[markers[marked]], np.zeros(len(marked), np.uint8))
         names[marked] = self._lemmas.pair_ids(names[marked], prepositions)
         sentences = np.stack([block.starts[firsts], block.ends[lasts]], 1)
         found = Instances(
