@@ -12,7 +12,6 @@ from .tagger import ADJ, ADP, ADV, AUX, DET, NOUN, PART, PROPN, PUNCT, SHAPE, ST
 # Ways to have no link. They are told apart because they inform later choices.
 UNLINKED, COMPOUND, CONJUNCT = range(6, 9)
 _REACH = 32
-_LONGEST_HALF_SENTENCE = 60
 
 
 @step
@@ -186,20 +185,10 @@ def link_tokens(
 
 
 @kernel
-def surroundings(tags: Array, links: Array) -> Array:
-    """For each link: its sentence's first and last token, and the dependent's nearest preposition."""
-    found = np.empty((len(links), 3), np.int64)
-    first = last = -1
+def nearest_prepositions(tags: Array, links: Array) -> Array:
+    """For each link of NMOD, the preposition before its dependent, or else its head; for others, the dependent."""
+    markers = links[:, 0].copy()
     for k in range(len(links)):
-        low, high = min(links[k, 0], links[k, 2]), max(links[k, 0], links[k, 2])
-        if high > last or low < first or tags[first - 1] > STOP or min(tags[last], tags[last + 1]) > STOP:
-            first, last = low, high
-            while tags[first - 1] > STOP and first > low - _LONGEST_HALF_SENTENCE:
-                first -= 1
-            while tags[last] > STOP and tags[last + 1] != tags_.BREAK and last < high + _LONGEST_HALF_SENTENCE:
-                last += 1
-        marker = links[k, 0]
-        while links[k, 1] == NMOD and marker > low and tags[marker] != ADP:
-            marker -= 1
-        found[k, 0], found[k, 1], found[k, 2] = first, last, marker
-    return found
+        while links[k, 1] == NMOD and markers[k] > links[k, 2] and tags[markers[k]] != ADP:
+            markers[k] -= 1
+    return markers

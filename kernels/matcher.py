@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import Array, kernel
+from .jit import Array, kernel, step
 from .phrase_trie import child_of
 from .word_kinds import ARTICLE, COMMA, CONTENT, COPULA, GENITIVE, HYPHEN, POSSESSIVE, QUOTE, TERMINAL
 
@@ -15,20 +15,29 @@ _LONGEST_SLOT = (4, 4, 1, 3)
 _LONGEST_MATCH = 64
 
 
+@step
+def _has_child(table: Array, node: int, keys: Array, row: int) -> bool:
+    column = 0
+    while keys[row, column] and not child_of(table, node, keys[row, column]):
+        column += 1
+    return keys[row, column] != 0
+
+
 @kernel
 def find_matches(
-    table: Array, options: Array, patterns: Array, slots: Array, keys: Array, kinds: Array, passed: Array, ids: Array,
-    first: int, last: int,
+    table: Array, options: Array, patterns: Array, slots: Array, set_of: Array, keys: Array, kinds: Array,
+    passed: Array, ids: Array, first: int, last: int,
 ) -> Array:  # fmt: skip
     """Rows of pattern, first token and last token, for the shortest match of each pattern from each token.
 
-    `keys` maps words to what patterns are made of, and `slots` are the keys of the slots. `patterns` is each node's
-    pattern, or -1. Hyphens, quotation marks and the `passed` tokens may stand anywhere inside a match.
+    Patterns are made of keys. Those of word w are the row `keys[set_of[w]]`, up to its first 0, and `slots` are those
+    of the slots. `table` is the trie; `options` has each node's bits, and `patterns` its pattern, or -1. `kinds` has
+    an item for each word, and `passed` and `ids` for each token. Matches start from token `first` to before `last`.
+    Hyphens, quotation marks and the `passed` tokens may stand anywhere inside a match.
     """
     found = [(0, 0, 0) for _ in range(0)]
     # The states that wait at each distance from the start, so that matches come shortest first and none is tried twice.
     waiting, sizes = np.empty((_LONGEST_MATCH + 5, 64), np.int64), np.zeros(_LONGEST_MATCH + 5, np.int64)
-    words = slots[-1]
 
     def wait(distance: int, state: int) -> int:
         for k in range(sizes[distance]):
@@ -40,29 +49,36 @@ def find_matches(
         return distance
 
     for start in range(first, last):
-        root = keys[ids[start]]
-        if root >= words or (options[root] == 0 and patterns[root] < 0):
+        own = set_of[ids[start]]
+        if own == 0:
             continue
-        following, kind = keys[ids[start + 1]], kinds[ids[start + 1]]
-        is_rigid = options[root] == HAS_CHILDREN and patterns[root] < 0 and kind >= CONTENT and not passed[start + 1]
-        if is_rigid and (following >= words or not child_of(table, root, following)):
-            continue
-        earlier, farthest, distance = len(found), wait(1, 2 * root), 1
-        if patterns[root] >= 0:
-            found.append((patterns[root], start, start))
+        earlier, farthest, distance = len(found), 0, 1
+        is_plain = kinds[ids[start + 1]] >= CONTENT and not passed[start + 1]
+        for column in range(keys.shape[1]):
+            root = np.int64(keys[own, column])
+            if root == 0:
+                break
+            if patterns[root] >= 0:
+                found.append((patterns[root], start, start))
+            is_rigid = options[root] == HAS_CHILDREN and is_plain
+            if options[root] and (not is_rigid or _has_child(table, root, keys, set_of[ids[start + 1]])):
+                farthest = wait(1, 2 * root)
         while distance <= farthest:
             at, k = start + distance, 0
             while k < sizes[distance] and distance < _LONGEST_MATCH and ids[at] != 0:
-                state, key = waiting[distance, k], keys[ids[at]]
+                state, row = waiting[distance, k], set_of[ids[at]]
                 node, gapped, k = state >> 1, state & 1, k + 1
-                child = child_of(table, node, key) if key < words else 0
-                if child:
-                    farthest = max(farthest, wait(distance + 1, 2 * child + gapped))
-                    is_new = patterns[child] >= 0
-                    for match in range(earlier, len(found)):
-                        is_new &= found[match][0] != patterns[child]
-                    if is_new:
-                        found.append((patterns[child], start, at))
+                for column in range(keys.shape[1]):
+                    if keys[row, column] == 0:
+                        break
+                    child = child_of(table, node, keys[row, column])
+                    if child:
+                        farthest = max(farthest, wait(distance + 1, 2 * child + gapped))
+                        is_new = patterns[child] >= 0
+                        for match in range(earlier, len(found)):
+                            is_new &= found[match][0] != patterns[child]
+                        if is_new:
+                            found.append((patterns[child], start, at))
                 if passed[at] or kinds[ids[at]] == QUOTE or kinds[ids[at]] == HYPHEN:
                     farthest = max(farthest, wait(distance + 1, state))
                 for slot in range(4 if options[node] & 15 else 0):

@@ -14,6 +14,12 @@ UNLESS_WRAPPED, ALWAYS, NEVER = range(3)
 
 _CLITICS = tuple(int.from_bytes(clitic, "big") for clitic in (b"s", b"d", b"m", b"re", b"ve", b"ll"))
 _ELIDED = tuple(b"cdjlmnst")
+# French and Italian words that lose their last vowel before another: "qu'il", "dell'anno".
+_ELIDED_WORDS = tuple(
+    int.from_bytes(word, "big")
+    for word in b"qu jusqu lorsqu puisqu quoiqu un dell dall nell sull all coll quell quest anch senz tutt dov".split()
+)
+_LONGEST_ELIDED, _VOWELS = 6, tuple(b"aeiouyh")
 _DOT, _COMMA, _HYPHEN, _QUOTE, _BACKTICK, _N, _T = b".,-'`nt"
 
 
@@ -41,7 +47,17 @@ def _short_word(text: Array, at: int, classes: Array) -> tuple[int, int]:
 
 
 @step
-def _word_end(text: Array, start: int, classes: Array) -> int:
+def _is_elided_word(text: Array, start: int, end: int, following: int) -> bool:
+    if end - start > _LONGEST_ELIDED or not (text[following] >= 0x80 or text[following] | 0x20 in _VOWELS):
+        return False
+    word = 0
+    for at in range(start, end):
+        word = word << 8 | np.int64(text[at]) | 0x20
+    return word in _ELIDED_WORDS
+
+
+@step
+def _word_end(text: Array, start: int, classes: Array, elides: bool) -> int:
     end = at = start
     last = SPACE
     while True:
@@ -53,6 +69,7 @@ def _word_end(text: Array, start: int, classes: Array) -> int:
             if tail == _T and text[at - 1] | 0x20 == _N:
                 return tail_end if at - 1 == start else at - 1
             elided = at - 1 == start and text[start] | 0x20 in _ELIDED
+            elided |= elides and _is_elided_word(text, start, at, after)
             if elided or tail in _CLITICS or character(text, after, classes)[0] > LETTER:
                 return end
         elif kind != IGNORABLE:
@@ -101,12 +118,13 @@ def _skip_blanks(text: Array, at: int, size: int, classes: Array) -> tuple[int, 
 
 @kernel
 def find_tokens(
-    text: Array, classes: Array, line_breaks: int, exceptions: Array, rules: Array, starts: Array, ends: Array
-) -> int:
+    text: Array, classes: Array, line_breaks: int, exceptions: Array, rules: Array, elides: bool, starts: Array,
+    ends: Array,
+) -> int:  # fmt: skip
     """Write each token's byte range and return their number. A paragraph's end is an empty token.
 
     `line_breaks` is the rule for a single line break, except for those at the rising offsets in `exceptions`, which
-    each have their own in `rules`.
+    each have their own in `rules`. With `elides`, an apostrophe also ends elided words of more than one letter.
     """
     size = len(text) - PADDING
     count = at = passed = 0
@@ -122,7 +140,7 @@ def find_tokens(
         if kind <= MARK:
             follower = text[at + run]
             plain = run and follower < 0x80 and classes[follower] > IGNORABLE and classes[follower] != APOSTROPHE
-            end = at + run if plain else _word_end(text, at, classes)
+            end = at + run if plain else _word_end(text, at, classes, elides)
         elif kind >= APOSTROPHE:
             end = _symbol_end(text, at, classes)
         else:

@@ -67,7 +67,7 @@ def _line_rules(chunk: Chunk, paragraphs: str) -> tuple[Array, Array]:
 def tokenize_chunk(chunk: Chunk, vocabulary: Vocabulary, paragraphs: str = "auto", keep: bool = False) -> Block:
     """Unless `keep`, the block lives in this thread's buffers, until it tokenises the next one."""
     text, rewrites = chunk.text, list[Rewrite]()
-    if vocabulary.fold and vocabulary.reads_markup and not chunk.has_own_tokens:
+    if vocabulary.fold and vocabulary.edition > 1 and not chunk.has_own_tokens:
         text, rewrites = without_markup(text, vocabulary.language, joins_words=paragraphs != "line")
     room = len(text) + 2
     starts, ends = (
@@ -78,8 +78,8 @@ def tokenize_chunk(chunk: Chunk, vocabulary: Vocabulary, paragraphs: str = "auto
         breaks, rules = _line_rules(chunk, paragraphs)
         for rewrite in rewrites:
             breaks = rewrite.moved(breaks)
-        usual = LINE_BREAKS[paragraphs]
-        count = tokenize.find_tokens(text, character_classes(), usual, breaks, rules, starts[1:], ends[1:])
+        usual, elides = LINE_BREAKS[paragraphs], vocabulary.edition > 1
+        count = tokenize.find_tokens(text, character_classes(), usual, breaks, rules, elides, starts[1:], ends[1:])
     else:
         count = tokenize.split_on_spaces(text, starts[1:], ends[1:])
     if ends[count] > starts[count]:

@@ -22,6 +22,7 @@ from ..support.workspace import Workspace
 from .blocks import LINE_BREAKS, Block
 from .chunks import Chunk, Record, batch_records
 from .file_lists import list_files, without_files
+from .folding import EDITION
 from .formats import READERS
 from .guessing import format_of, leipzig_sentences_for, named_format
 from .inputs import InputFile, Streams
@@ -164,7 +165,7 @@ class Corpus:
         return {
             "inputs": [{"name": display_name(file.path.name), "bytes": file.size} for file in self.inputs],
             "reading": self.options,
-            "reads_markup": True,
+            "edition": EDITION,
             "skipped": asdict(self.problems),
         }
 

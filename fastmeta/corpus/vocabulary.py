@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..kernels import word_table
 from ..kernels.jit import Array
 from ..kernels.tokenize import PADDING, join_ranges
-from .folding import ASCII_ALIASES, fold_word
+from .folding import ASCII_ALIASES, EDITION, fold_word
 
 BOUNDARY = 0
 _SEPARATOR = "\udcff"
@@ -45,11 +45,11 @@ class Vocabulary:
     """Maps spellings to ids. Id 0 is the empty word, which stands for a paragraph's end.
 
     It also tells the tokeniser what a word is. `language` is simplemma's code for the dictionary that mends words
-    broken at a line's end. Without `reads_markup`, those, entities and tags are all cut up like any other text.
+    broken at a line's end. `edition` is that of the rules for cutting and folding.
     """
 
-    def __init__(self, fold: bool = True, language: str = "en", reads_markup: bool = True) -> None:
-        self.fold, self.language, self.reads_markup = fold, language, reads_markup
+    def __init__(self, fold: bool = True, language: str = "en", edition: int = EDITION) -> None:
+        self.fold, self.language, self.edition = fold, language, edition
         self._lock, self._local = threading.Lock(), threading.local()
         self._table = np.zeros(1 << 8, np.uint32), np.full(1, word_table.MISSING, np.uint64)
         self._entries = np.zeros(0, np.uint32)
@@ -104,7 +104,7 @@ class Vocabulary:
                 entries, deferred = self._insert(text, starts[batch], ends[batch], defer=self.fold)
                 if len(deferred):
                     spellings = unpack_strings(text, starts[batch[deferred]], ends[batch[deferred]])
-                    self._alias(entries[deferred], list(map(fold_word, spellings)))
+                    self._alias(entries[deferred], [fold_word(each, self.edition) for each in spellings])
                 ids[batch] = self._table[1][entries].astype(np.uint32)
         return ids
 

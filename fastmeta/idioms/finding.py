@@ -38,7 +38,7 @@ def occurrence_columns(
     block: Block, words: Words, idioms: list[str], firsts: Array, lasts: Array, markers: Array, fields: list[str]
 ) -> Columns:
     """From each occurrence's first and last token, and its marker or -1."""
-    opening, closing = words.sentences(block, firsts, lasts)
+    opening, closing = words.sentences.around(block, firsts, lasts)
     starts, names = block.starts[opening], [*(marker.words for marker in words.language.markers), ""]
     return located(
         block,
@@ -60,7 +60,7 @@ class _LexiconJob(MatchingJob):
 
     def find(self, block: Block) -> tuple[Array, Matches]:
         """The matches and their entries. An entry's readings that overlap count once, as the longest."""
-        found = self.matcher.find(block)
+        found = self.matcher.without_twins(self.matcher.find(block))
         entries = self.owners[found.patterns]
         order = np.lexsort((-found.lasts, found.firsts, entries))
         repeated = (np.diff(entries[order]) == 0) & (found.firsts[order][1:] <= found.lasts[order][:-1])

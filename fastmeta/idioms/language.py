@@ -1,13 +1,13 @@
 """A language file: its markers, word classes and dictionary notation."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ..corpus.blocks import split_words
-from ..corpus.lemmas import lemma_dictionary, lemmatize
+from ..corpus.lemmas import lemma_dictionary, lemmas_of, lemmatize
 from ..data import FOLDER
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath
@@ -43,6 +43,17 @@ class Marker(NamedTuple):
         return " ".join(split_words([self.words])[0]).replace(" *", "*").split()
 
 
+class Infinitives(NamedTuple):
+    """marker: the word before a cited verb. participle: an ending that only verbs take.
+    openers: other words that can come first after the marker. fixed: openings of idioms in which it is always there.
+    """
+
+    marker: str
+    participle: str
+    openers: Sequence[str] = ()
+    fixed: Sequence[str] = ()
+
+
 @dataclass
 class Language:
     markers: list[Marker]
@@ -52,6 +63,7 @@ class Language:
     lemmas: str | None = None
     lemma_overrides: dict[str, str] = field(default_factory=dict)
     lemma_endings: dict[str, list[str]] = field(default_factory=dict)
+    infinitives: Infinitives | None = None
     infinitive_endings: list[str] = field(default_factory=list)
     verbal_noun_endings: list[str] = field(default_factory=list)
     extractor: str | None = None
@@ -76,17 +88,19 @@ class Language:
         """Of its "extractor" or "background", which is a name in the package's data or an absolute path."""
         return FOLDER / f"{kind}s" / getattr(self, kind) if getattr(self, kind) else None
 
+    def lemmas_of(self, word: str) -> list[str]:
+        """The lemmas that a folded word can have, the likeliest first."""
+        if word in self.lemma_overrides or not self.lemmas:
+            return [self.lemma_overrides.get(word, word)]
+        lemmas = lemmas_of(self.lemmas).of(word)
+        for ending, others in self.lemma_endings.items():
+            if lemmas[0].endswith(ending) and len(lemmas[0]) > len(ending) + 2:
+                forms = [lemmas[0].removesuffix(ending) + other for other in others]
+                lemmas = lemmatize(filter(lemma_dictionary(self.lemmas).get, forms), self.lemmas)[:1] + lemmas
+        return lemmas
+
     def lemmatize(self, words: list[str]) -> list[str]:
-        lemmas = lemmatize(words, self.lemmas) if self.lemmas else words
-        for ending, others in self.lemma_endings.items() if self.lemmas else ():
-            find = lemma_dictionary(self.lemmas).get
-            for at in [
-                at for at, lemma in enumerate(lemmas) if lemma.endswith(ending) and len(lemma) > len(ending) + 2
-            ]:
-                lemmas[at] = next(
-                    filter(None, (find(lemmas[at].removesuffix(ending) + other) for other in others)), lemmas[at]
-                ).lower()
-        return list(map(self.lemma_overrides.get, words, lemmas))
+        return [self.lemmas_of(word)[0] for word in words]
 
 
 def language_path(lang: StrPath) -> Path:
@@ -102,6 +116,8 @@ def load_language(lang: StrPath, markers: Iterable[str] = ()) -> Language:
             if key in settings and (own := path.parent / settings[key]).is_dir():
                 settings[key] = str(own.absolute())
         settings["markers"] = [Marker(**marker) for marker in settings.get("markers", [])]
+        if "infinitives" in settings:
+            settings["infinitives"] = Infinitives(**settings["infinitives"])
         language = Language(**settings)
     except (tomllib.TOMLDecodeError, TypeError, AttributeError) as error:
         raise FastmetaError(f"{path}: not a valid language file: {error}") from None

@@ -60,7 +60,7 @@ class _Cuts(Job):
         marks = self.cutter.finder.find_own(block)
         offsets = block.starts[marks.firsts]
         return self.cutter.cut(block, marks)[0]._asdict() | {
-            "sentences": block.texts(*self.cutter.words.sentences(block, marks.firsts, marks.lasts)),
+            "sentences": block.texts(*self.cutter.words.sentences.around(block, marks.firsts, marks.lasts)),
             "files": block.chunk.files(offsets),
             "lines": block.chunk.places(offsets)[0],
             "fields": describe(block, offsets, self.fields),

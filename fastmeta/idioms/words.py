@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..corpus.blocks import Block
+from ..corpus.contexts import Contractions
 from ..corpus.folding import character_classes, fold_word
+from ..corpus.sentences import Sentences
 from ..corpus.vocabulary import PerWord, Vocabulary
 from ..kernels import word_kinds
 from ..kernels.jit import Array
@@ -27,6 +28,7 @@ class Words(Recipe):
         self._listed_ids, self._listed_kinds = self.vocabulary.ids(list(listed)), np.array(list(listed.values()))
         self.quote, self.stop = self.vocabulary.ids(['"', "."]).tolist()
         self.kinds = PerWord(self.vocabulary, self._describe_kinds, np.uint8)
+        self.sentences = Sentences(self.vocabulary, titles=language.words.get("abbreviation", ""))
 
     def _describe_kinds(self, new: slice) -> Array:
         kinds = word_kinds.plain_kinds(*self.vocabulary.spellings(new), character_classes())
@@ -45,20 +47,6 @@ class Words(Recipe):
     def lemmas(self) -> PerWord:
         def describe(new: slice) -> Array:
             return self.vocabulary.ids(self.language.lemmatize(self.vocabulary.words(new)))
-
-        return PerWord(self.vocabulary, describe, np.int32)
-
-    @cached_property
-    def spellings(self) -> PerWord:
-        return PerWord(self.vocabulary, lambda new: np.arange(new.start, new.stop), np.int32)
-
-    @cached_property
-    def lemmas_but_articles(self) -> PerWord:
-        """Lemmas, with all articles as one. A marker changes them: "like the proverbial log" is "like a log"."""
-        article = self._listed_ids[(self._listed_kinds == word_kinds.ARTICLE).argmax()]
-
-        def describe(new: slice) -> Array:
-            return np.where(self.kinds.current()[new] == word_kinds.ARTICLE, article, self.lemmas.current()[new])
 
         return PerWord(self.vocabulary, describe, np.int32)
 
@@ -91,7 +79,6 @@ class Words(Recipe):
 
         return PerWord(self.vocabulary, describe, np.int32)
 
-    def sentences(self, block: Block, firsts: Array, lasts: Array) -> tuple[Array, Array]:
-        """Widen ranges of tokens to their sentences."""
-        tokens = block.chunk.text, block.starts, block.ends, block.ids
-        return word_kinds.sentence_bounds(*tokens, self.kinds.current(), character_classes(), firsts, lasts)
+    @cached_property
+    def contractions(self) -> Contractions:
+        return Contractions(self.vocabulary, self.language.lemmas)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..corpus.blocks import Block
+from ..corpus.contexts import Nouns
 from ..corpus.jobs import Job
 from ..corpus.lemmas import lemma_dictionary, lemmatize
 from ..corpus.reader import CorpusLike, as_corpus
@@ -28,12 +29,13 @@ class _Tokens(Job):
     task = "Reading"
     id_columns = ("ids",)
 
-    def __init__(self, fold: bool) -> None:
+    def __init__(self, fold: bool, lemmas: str | None) -> None:
         self.vocabulary = Vocabulary(fold)
+        self._nouns = Nouns(self.vocabulary, lemmas)
 
     def __call__(self, block: Block) -> Part:
         # The leading boundary closes a file that broke off.
-        return {"ids": block.ids[block.first if block.chunk.own[0] else 0 : block.last].copy()}
+        return {"ids": self._nouns.marked(block)[block.first if block.chunk.own[0] else 0 : block.last].copy()}
 
 
 def _lemma_ids(vocabulary: Vocabulary, language: str) -> tuple[Vocabulary, Array]:
@@ -63,7 +65,7 @@ def count_ngrams(
     if lemmas:
         lemma_dictionary(lemmas)
 
-    tmp, job = tmp or corpus.tmp, _Tokens(not corpus.tokenized)
+    tmp, job = tmp or corpus.tmp, _Tokens(not corpus.tokenized, lemmas)
     with (
         resumable(corpus, "", tmp, output) as corpus,
         building(output, order, min_count, memory, tmp, threads) as build,

@@ -1,12 +1,13 @@
 """A saved index, memory-mapped for lookups."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, starmap
+from itertools import chain, product, starmap
 
 import numpy as np
 
 from ..corpus.blocks import tokenize_texts
-from ..corpus.lemmas import lemmatize
+from ..corpus.contexts import Nouns
+from ..corpus.lemmas import first_edition_lemmas, lemmatize
 from ..corpus.vocabulary import PerWord, Vocabulary
 from ..kernels import row_groups, row_pages
 from ..kernels.jit import Array
@@ -58,18 +59,24 @@ class NgramIndex:
         counts = self.coded_counts(listed(phrases), threads)
         return (np.where(counts < 0, None, counts) if (counts < 0).any() else counts).tolist()  # type: ignore[call-overload]
 
-    def new_vocabulary(self) -> Vocabulary:
-        """One that cuts a query as the corpus was cut. An older index holds markup as words."""
-        return Vocabulary(not self.facts["tokenized"], reads_markup=self.facts.get("reads_markup", False))
+    def new_vocabulary(self, edition: int | None = None) -> Vocabulary:
+        """One that cuts a query as the corpus was cut."""
+        return Vocabulary(not self.facts["tokenized"], edition=edition or self.editions[-1])
 
-    def ranks_in(self, vocabulary: Vocabulary) -> PerWord:
-        """In an index of lemmas, a word that is no lemma stands for its own."""
+    @property
+    def editions(self) -> list[int]:
+        """Of the rules that made its words. Only a merged index can have several."""
+        return self.facts.get("editions") or [self.facts.get("edition", 1)]
+
+    def ranks_in(self, vocabulary: Vocabulary, as_forms: bool = False) -> PerWord:
+        """In an index of lemmas, a word that is no lemma stands for its own; with `as_forms`, every word does."""
+        language, lemmas_of = self.facts["lemmas"], lemmatize if vocabulary.edition > 1 else first_edition_lemmas
 
         def describe(ids: slice) -> Array:
             words = vocabulary.words(ids)
             ranks = self.words.ranks(words)
-            if self.facts["lemmas"] and len(missing := np.flatnonzero(ranks == END)):
-                ranks[missing] = self.words.ranks(lemmatize([words[at] for at in missing], self.facts["lemmas"]))
+            if language and len(forms := np.flatnonzero((ranks == END) | as_forms)):
+                ranks[forms] = self.words.ranks(lemmas_of([words[at] for at in forms], language))
             return ranks
 
         return PerWord(vocabulary, describe, np.uint32)
@@ -85,12 +92,26 @@ class NgramIndex:
         return counts
 
     def coded_counts(self, phrases: Sequence[str], threads: int | None = None) -> Array:
-        vocabulary = self.new_vocabulary()
-        ranks = self.ranks_in(vocabulary)
+        """A phrase that is not found is tried in each other way that the corpus may have been read: "saw" as "see"."""
+        readings = product(self.editions[::-1], (False, True) if self.facts["lemmas"] else (False,))
+        counts = self._counts_as_read(phrases, *next(readings), threads)
+        for edition, as_forms in readings:
+            if len(missing := np.flatnonzero(counts <= 0)):
+                again = self._counts_as_read([phrases[at] for at in missing], edition, as_forms, threads)
+                counts[missing] = np.where(again == 0, counts[missing], again)
+        return counts
+
+    def _counts_as_read(self, phrases: Sequence[str], edition: int, as_forms: bool, threads: int | None) -> Array:
+        vocabulary = self.new_vocabulary(edition)
+        ranks, nouns = (
+            self.ranks_in(vocabulary, as_forms),
+            Nouns(vocabulary, self.facts["lemmas"] if edition > 1 else None),
+        )
 
         def count(part: slice) -> Array:
             block, starts, lengths = tokenize_texts(phrases[part], vocabulary)
-            return self.count_spans(block.ids, ranks.current(), starts, lengths)
+            ids = nouns.marked(block, even_first=not as_forms)
+            return self.count_spans(ids, ranks.current(), starts, lengths)
 
         return np.concatenate([np.zeros(0, np.int64), *map_slices(count, len(phrases), _PHRASES_AT_ONCE, threads)])
 

@@ -26,6 +26,11 @@ def _check_mergeable(parts: list[NgramIndex]) -> None:
         for fact in ("order", "tokenized", "lemmas"):
             if part.facts[fact] != parts[0].facts[fact]:
                 raise FastmetaError(f"{part.path} and {parts[0].path} were counted with different --{fact}")
+        if part.facts["lemmas"] and part.editions != parts[0].editions:
+            older = min(part, parts[0], key=lambda each: each.editions)
+            raise FastmetaError(
+                f"{older.path}: holds the lemmas of an older fastmeta; count its corpus again to merge it"
+            )
 
 
 def merge_indexes(
@@ -65,6 +70,7 @@ def merge_indexes(
             yield Batch(rows.ravel(), size, order, weights)
 
         build.folder.facts |= {fact: parts[0].facts[fact] for fact in ("tokenized", "lemmas")}
+        build.folder.facts["editions"] = sorted({edition for part in parts for edition in part.editions})
         build.folder.facts["inputs"] = [item for part in parts for item in part.facts["inputs"]]
         problems = Problems()
         for part in parts:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..corpus.blocks import Block
 from ..corpus.folding import character_classes
+from ..corpus.sentences import Sentences
 from ..corpus.vocabulary import BOUNDARY, PerWord, Vocabulary
 from ..data import FOLDER
 from ..kernels import linker, tagger
@@ -84,7 +85,10 @@ class Extractor:
 
 @cache
 def english_extractor() -> Extractor:
-    return Extractor.load(ENGLISH)
+    """Its lemmatiser learned a parser's mistakes too, which the language's own lemmas mend."""
+    extractor = Extractor.load(ENGLISH)
+    extractor.lemmatizer.language = "en"
+    return extractor
 
 
 def describe_block(block: Block, of_word: PerWord) -> Array:
@@ -125,6 +129,7 @@ class FastParser:
     def __init__(self, extractor: Extractor, vocabulary: Vocabulary, lemmas: Vocabulary) -> None:
         self.extractor, self._vocabulary, self._lemmas = extractor, vocabulary, lemmas
         self._traits = extractor.lexicon.traits(vocabulary)
+        self.sentences = Sentences(vocabulary, extractor.lemmatizer.language)
         self.lemma_ids = PerReading(
             vocabulary, lambda *readings: lemmas.ids(list(map(extractor.lemmatizer, *readings)))
         )
@@ -159,7 +164,7 @@ class FastParser:
         count = linker.link_tokens(
             network, new_choice(network), traits, tags, MARGIN, len(tags) - MARGIN, TREEBANK_STYLE, state, links, None
         )
-        firsts, lasts, markers = linker.surroundings(tags, links[:count]).T - MARGIN
+        markers = linker.nearest_prepositions(tags, links[:count]) - MARGIN
         words, relations, heads = links[:count].T - [[MARGIN], [0], [MARGIN]]
         tags = tags[MARGIN:]
         nouns, predicates = np.where(relations == AMOD, [heads, words], [words, heads])
@@ -168,7 +173,7 @@ class FastParser:
         marked = np.flatnonzero(relations == NMOD)
         prepositions = self.lemma_ids(block.ids[markers[marked]], np.zeros(len(marked), np.uint8))
         names[marked] = self._lemmas.pair_ids(names[marked], prepositions)
-        sentences = np.stack([block.starts[firsts], block.ends[lasts]], 1)
+        sentences = self.sentences.spans(block, np.minimum(words, heads), np.maximum(words, heads))
         found = Instances(
             noun_ids, relations, names, tags[nouns] == tagger.PROPN, noun_spans, predicate_spans, sentences
         )

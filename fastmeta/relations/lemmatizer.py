@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from os.path import commonprefix
 
-from ..corpus.lemmas import lemmatize
+from ..corpus.grammar import word_ranks
+from ..corpus.lemmas import lemmas_of
+from ..kernels import tagger
 
 _LONGEST_ENDING = 5
+_CLASSES = dict.fromkeys(range(tagger.NOUN, tagger.PROPN + 1), "noun")
+_CLASSES |= dict.fromkeys(range(tagger.VERB_PRESENT, tagger.VERB_PARTICIPLE + 1), "verb")
+_INFLECTED = (tagger.NOUN_PLURAL, tagger.VERB_PAST, tagger.VERB_ING, tagger.VERB_PARTICIPLE)
 
 
 def _endings(word: str, tag: int) -> Iterator[str]:
@@ -18,22 +23,27 @@ def _endings(word: str, tag: int) -> Iterator[str]:
 class Lemmatizer:
     """`rules` maps "tag ending" to the letters to cut and to add; `exceptions` maps "tag word" to its lemma.
 
-    With a `language`, its dictionary is asked before a rule changes a word.
+    With a `language`, what they give is only a guess, which chooses among the lemmas that the word can have.
     """
 
     rules: dict[str, tuple[int, str]]
     exceptions: dict[str, str]
     language: str | None
 
-    def __call__(self, word: str, tag: int) -> str:
+    def _learned(self, word: str, tag: int) -> str:
         if lemma := self.exceptions.get(f"{tag} {word}"):
             return lemma
         cut, added = next(filter(None, map(self.rules.get, _endings(word, tag))), (0, ""))
-        if not (cut or added) or not word.isalpha():
-            return word
-        if self.language and (listed := lemmatize([word], self.language)[0]) != word:
-            return listed
-        return word[: len(word) - cut] + added
+        return word[: len(word) - cut] + added if word.isalpha() else word
+
+    def __call__(self, word: str, tag: int) -> str:
+        guess = self._learned(word, tag)
+        if not self.language or not word.isalpha() or (guess == word and tag not in _INFLECTED):
+            return guess
+        # Only ranks by frequency can tell that a lemma which was seen is wrong.
+        if f"{tag} {word}" in self.exceptions and not word_ranks(self.language):
+            return guess
+        return lemmas_of(self.language).choose(word, _CLASSES.get(tag, "other"), guess)
 
     @classmethod
     def learn(cls, seen: Counter[tuple[str, int, str]], language: str | None) -> "Lemmatizer":

@@ -42,7 +42,7 @@ class Parser:
     @cached_property
     def parse_text(self) -> Callable[[Block], Instances]:
         if self._pipeline:
-            return SpacyParser(self._pipeline, self.lemmas)
+            return SpacyParser(self._pipeline, self.vocabulary, self.lemmas)
         extractor = english_extractor() if self.name == "fast" else Extractor.load(self.name)
         return FastParser(extractor, self.vocabulary, self.lemmas)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..corpus.blocks import Block
+from ..corpus.sentences import Sentences
 from ..corpus.vocabulary import BOUNDARY, Vocabulary
 from ..kernels.jit import Array
 from ..support.errors import FastmetaError, require_extra
@@ -61,7 +62,7 @@ def _require_annotation(pipeline: Any, name: str) -> None:
 
 
 class SpacyParser:
-    def __init__(self, pipeline: str, lemmas: Vocabulary) -> None:
+    def __init__(self, pipeline: str, vocabulary: Vocabulary, lemmas: Vocabulary) -> None:
         spacy = require_extra("spacy", "spacy", "--parser spacy")
         try:
             self._pipeline = spacy.load(pipeline, exclude=["ner"])
@@ -69,6 +70,7 @@ class SpacyParser:
             raise FastmetaError(f"spaCy has no pipeline {pipeline}; try: python -m spacy download {pipeline}") from None
         _require_annotation(self._pipeline, pipeline)
         self._lemmas, self._lock = lemmas, threading.Lock()
+        self._sentences = Sentences(vocabulary, self._pipeline.lang)
 
     def __call__(self, block: Block) -> Instances:
         breaks = np.flatnonzero(block.ids == BOUNDARY).tolist()
@@ -83,4 +85,7 @@ class SpacyParser:
                 stop_if_abandoned()
                 places, paragraphs = zip(*batch, strict=True)
                 parts += map(trees_of_document, self._pipeline.pipe(paragraphs), places)
-            return join_documents(parts, self._pipeline.vocab.strings).instances(self._lemmas)
+            found = join_documents(parts, self._pipeline.vocab.strings).instances(self._lemmas)
+        edges = np.hstack([found.noun_spans, found.predicate_spans])
+        ranges = block.ends.searchsorted(edges.min(1), "right"), block.starts.searchsorted(edges.max(1)) - 1
+        return found._replace(sentence_spans=self._sentences.spans(block, *ranges))

@@ -94,7 +94,7 @@ def test_markup_gives_the_tokens_of_plain_text(written, plain):
     "text", ["snake_case_name _ a _ ____ _b", "2*3*4 f**k * a *", "a <b and c> d <unk> x<y", "AT&T; R&D ?a=1&copy=2"]
 )
 def test_what_only_looks_like_markup_is_kept(text):
-    vocabulary = Vocabulary(reads_markup=False)
+    vocabulary = Vocabulary(edition=1)
     assert split_words([text])[0] == vocabulary.words(tokenize_texts([text], vocabulary)[0].ids[1:-1])
 
 
@@ -114,5 +114,5 @@ def test_places_point_into_the_text_as_given(tmp_path, small_chunks):
 def test_an_index_cuts_a_query_as_it_cut_its_corpus(tmp_path):
     assert fastmeta.count_ngrams(["Q&amp;A"], tmp_path / "new").lookup(["Q&amp;A", "Q&A"]) == [1, 1]
     older = fastmeta.count_ngrams(["Q & amp ; A"], tmp_path / "old")
-    del older.facts["reads_markup"]
+    del older.facts["edition"]
     assert older["Q&amp;A"] == 1

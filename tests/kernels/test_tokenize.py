@@ -39,10 +39,10 @@ def test_fuzzed_tokens_map_back_to_their_text():
     chance = random.Random(0)
     alphabet = "an't’s.,- \n\r\t\0`\"1Ż\u0301\xad\u200b\u2028😀ßﬁ½İ"
     texts = ["".join(chance.choices(alphabet, k=chance.randrange(30))) for _ in range(3000)]
-    vocabulary = Vocabulary(reads_markup=False)
+    vocabulary = Vocabulary(edition=1)
     block, firsts, lengths = tokenize_texts(texts, vocabulary)
     every = np.arange(len(block.ids))
-    assert list(map(fold_word, block.texts(every, every))) == vocabulary.words(block.ids)
+    assert [fold_word(text, 1) for text in block.texts(every, every)] == vocabulary.words(block.ids)
     assert (block.starts[1:] >= block.ends[:-1]).all()
     assert len(firsts) == len(texts) and lengths.sum() > 10_000
 

@@ -1,0 +1,95 @@
+"""Tokens whose lemma depends on where they stand: contractions, and nouns that only a capital tells from verbs."""
+
+import numpy as np
+
+from ..kernels.jit import Array
+from ..kernels.phrase_trie import places_of
+from ..kernels.sentences import capitalised
+from .blocks import Block
+from .folding import character_classes
+from .grammar import grammar_of
+from .lemmas import AS_NOUN, lemmas_of
+from .vocabulary import PerWord, Vocabulary
+
+# Joins the words that a contraction may stand for, in "is|has". No token holds both letters and this.
+EITHER = "|"
+
+
+class _WordList:
+    """Words with spaces between them, where "*ed" is any with that ending. An empty list holds every word."""
+
+    def __init__(self, vocabulary: Vocabulary, words: str) -> None:
+        self._ids = vocabulary.ids(words.split())
+        endings = tuple(word[1:] for word in words.split() if word.startswith("*"))
+
+        def describe(new: slice) -> list[bool]:
+            return [word.endswith(endings) for word in vocabulary.words(new)]
+
+        self._has_ending = PerWord(vocabulary, describe, np.bool_) if endings else None
+
+    def holds(self, ids: Array) -> Array:
+        is_listed = (ids[:, None] == self._ids).any(1) | (not len(self._ids))
+        return is_listed | self._has_ending.current()[ids] if self._has_ending else is_listed
+
+
+class Contractions:
+    """Spells out a language's contractions, which are its `words`.
+
+    One that stands for a single word keeps its spelling too, as "is|'s", for a pattern that has less context.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, language: str | None) -> None:
+        contractions = grammar_of(language).contractions
+        self.words = {each.short for each in contractions}
+        self._rules = [
+            (
+                vocabulary.id(short),
+                vocabulary.ids(full.split() if " " in full else [full + EITHER + short]),
+                *(_WordList(vocabulary, each) for each in around),
+            )
+            for short, full, *around in contractions
+        ]
+        shorts = [rule[0] for rule in self._rules]
+        self._is_short = PerWord(vocabulary, lambda new: np.isin(np.arange(new.start, new.stop), shorts), np.bool_)
+
+    def spelled_out(self, ids: Array) -> tuple[Array, Array]:
+        """The new ids, and the sorted places in them of the words that were added. `ids` starts and ends with 0."""
+        places = places_of(ids, self._is_short.current()) if self._rules else np.zeros(0, np.int64)
+        if not len(places):
+            return ids, places
+        full_ids, gaps, added = ids.copy(), [], []
+        for short, full, after, before in self._rules:
+            fits = np.flatnonzero(ids[places] == short)
+            fits = fits[after.holds(ids[places[fits] - 1]) & before.holds(ids[places[fits] + 1])]
+            full_ids[places[fits]] = full[0]
+            gaps.append(np.repeat(places[fits] + 1, len(full) - 1))
+            added.append(np.tile(full[1:], len(fits)))
+            places = np.delete(places, fits)
+        where = np.concatenate(gaps)
+        return np.insert(full_ids, where, np.concatenate(added)), np.sort(where) + np.arange(len(where))
+
+
+class Nouns:
+    """Where a language writes its nouns with a capital, marks those that could otherwise be taken for other words."""
+
+    def __init__(self, vocabulary: Vocabulary, language: str | None) -> None:
+        def describe(new: slice) -> Array:
+            of = lemmas_of(language or "").of
+            return vocabulary.ids(
+                [
+                    word + AS_NOUN if word.isalpha() and of(word + AS_NOUN) != of(word) else word
+                    for word in vocabulary.words(new)
+                ]
+            )
+
+        is_needed = grammar_of(language).capitalises_nouns and vocabulary.fold
+        self._as_noun = PerWord(vocabulary, describe, np.uint32) if is_needed else None
+
+    def marked(self, block: Block, even_first: bool = False) -> Array:
+        """The block's ids, with those of such nouns replaced. `even_first` is for phrases, which are no sentences."""
+        if not self._as_noun:
+            return block.ids
+        ids = block.ids.copy()
+        nouns = capitalised(block.chunk.text, block.starts, block.ends, ids, character_classes(), even_first)
+        ids[nouns] = self._as_noun.current()[ids[nouns]]
+        return ids
