@@ -1,12 +1,12 @@
 """Sentence ends, by rules over tokens. A rule looks no further than the words on each side of a stop.
 
-`text` is padded UTF-8, and `starts`, `ends` and `ids` hold an item for each token, the first and last a paragraph's end.
+`text` is padded UTF-8, and `starts`, `ends` and `ids` have an item for each token. Paragraph ends enclose them.
 """
 
 import numpy as np
 
 from .jit import Array, kernel, step
-from .tokenize import DIGIT, LETTER, LOWER, MARK, UPPER, character
+from .tokenize import DIGIT, LETTER, LOWER, UPPER, character
 
 # A word's roles, as bits. EXCLAMATION is any mark but a full stop or an ellipsis that can end a sentence. PAUSE is a
 # comma or its like. The next four are those of `SentenceWords`.
@@ -168,15 +168,3 @@ def number_sentences(
             if _ends_sentence(text, starts, ends, ids, roles, classes, shortening, first, at, following):
                 opening = following
     return numbers
-
-
-@kernel
-def capitalised(text: Array, starts: Array, ends: Array, ids: Array, classes: Array, anywhere: bool) -> Array:
-    """The tokens that start with a capital, go on in lower case and, unless `anywhere`, follow a word."""
-    found, count = np.empty(len(ids), np.int64), 0
-    for at in range(1, len(ids)):
-        kind, second = character(text, np.int64(starts[at]), classes)
-        if kind == UPPER and second < ends[at] and character(text, second, classes)[0] == LOWER:
-            found[count] = at
-            count += anywhere or (ids[at - 1] != 0 and _initial(text, starts, classes, at - 1) <= MARK)
-    return found[:count]

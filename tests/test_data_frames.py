@@ -33,3 +33,14 @@ def test_findings_can_be_corrected_in_pandas(cli):
 def test_nullable_integers_are_counts():
     counts = np.arange(12).reshape(3, 4)
     assert np.array_equal(fastmeta.jsd_matrix(pd.DataFrame(counts, dtype="Int64")), fastmeta.jsd_matrix(counts))
+
+
+@pytest.mark.parametrize("dtype", ["int64", "Int64", "float64"])
+def test_a_frame_is_metadata(dtype):
+    table = pd.DataFrame({"File": [TEXT.name], "year": pd.array([1999], dtype=dtype)})
+    for metadata in (table, table.set_index("File"), table.to_dict("records")):
+        (row,) = fastmeta.count_idioms(fastmeta.Corpus(TEXT, metadata=metadata), ["last straw"], by="year")
+        assert row["year"] == "1999"
+    for metadata in (table[["year"]], ["a text"], 3):
+        with pytest.raises(fastmeta.FastmetaError, match="needs a column named file"):
+            fastmeta.Corpus(TEXT, metadata=metadata)

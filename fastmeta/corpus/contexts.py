@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..kernels.contexts import capitalised, with_inserted
 from ..kernels.jit import Array
 from ..kernels.phrase_trie import places_of
-from ..kernels.sentences import capitalised
 from .blocks import Block
 from .folding import character_classes
 from .grammar import grammar_of
@@ -19,17 +19,16 @@ class _WordList:
     """Words with spaces between them, where "*ed" is any with that ending. An empty list holds every word."""
 
     def __init__(self, vocabulary: Vocabulary, words: str) -> None:
-        self._ids = vocabulary.ids(words.split())
-        endings = tuple(word[1:] for word in words.split() if word.startswith("*"))
-
-        def describe(new: slice) -> list[bool]:
-            return [word.endswith(endings) for word in vocabulary.words(new)]
-
-        self._has_ending = PerWord(vocabulary, describe, np.bool_) if endings else None
+        self._vocabulary, self._ids = vocabulary, vocabulary.ids(words.split())
+        self._endings = [np.frombuffer(word[1:].encode(), np.uint8) for word in words.split() if word.startswith("*")]
 
     def holds(self, ids: Array) -> Array:
-        is_listed = (ids[:, None] == self._ids).any(1) | (not len(self._ids))
-        return is_listed | self._has_ending.current()[ids] if self._has_ending else is_listed
+        is_held = (ids[:, None] == self._ids).any(1) | (not len(self._ids))
+        for ending in self._endings:
+            text, starts, ends = self._vocabulary.spellings(ids)
+            last_bytes = text[ends[:, None] + np.arange(-len(ending), 0)]
+            is_held |= (last_bytes == ending).all(1) & (ends - starts > len(ending))
+        return is_held
 
 
 class Contractions:
@@ -53,20 +52,20 @@ class Contractions:
         self._is_short = PerWord(vocabulary, lambda new: np.isin(np.arange(new.start, new.stop), shorts), np.bool_)
 
     def spelled_out(self, ids: Array) -> tuple[Array, Array]:
-        """The new ids, and the sorted places in them of the words that were added. `ids` starts and ends with 0."""
+        """The new ids, and the rising places before which words were added. `ids` starts and ends with 0."""
         places = places_of(ids, self._is_short.current()) if self._rules else np.zeros(0, np.int64)
         if not len(places):
             return ids, places
-        full_ids, gaps, added = ids.copy(), [], []
+        full_ids, gaps, added = ids.copy(), [places[:0]], [ids[:0]]
         for short, full, after, before in self._rules:
-            fits = np.flatnonzero(ids[places] == short)
-            fits = fits[after.holds(ids[places[fits] - 1]) & before.holds(ids[places[fits] + 1])]
-            full_ids[places[fits]] = full[0]
-            gaps.append(np.repeat(places[fits] + 1, len(full) - 1))
-            added.append(np.tile(full[1:], len(fits)))
-            places = np.delete(places, fits)
-        where = np.concatenate(gaps)
-        return np.insert(full_ids, where, np.concatenate(added)), np.sort(where) + np.arange(len(where))
+            if len(fits := places[full_ids[places] == short]):
+                fits = fits[after.holds(ids[fits - 1])]
+                fits = fits[before.holds(ids[fits + 1])]
+                full_ids[fits] = full[0]
+                gaps.append(np.repeat(fits + 1, len(full) - 1))
+                added.append(np.tile(full[1:], len(fits)))
+        order = np.argsort(where := np.concatenate(gaps), kind="stable")
+        return with_inserted(full_ids, where[order], np.concatenate(added)[order]), where[order]
 
 
 class Nouns:
@@ -74,13 +73,8 @@ class Nouns:
 
     def __init__(self, vocabulary: Vocabulary, language: str | None) -> None:
         def describe(new: slice) -> Array:
-            of = lemmas_of(language or "").of
-            return vocabulary.ids(
-                [
-                    word + AS_NOUN if word.isalpha() and of(word + AS_NOUN) != of(word) else word
-                    for word in vocabulary.words(new)
-                ]
-            )
+            differs = lemmas_of(language or "").differs_as_noun
+            return vocabulary.ids([word + AS_NOUN if differs(word) else word for word in vocabulary.words(new)])
 
         is_needed = grammar_of(language).capitalises_nouns and vocabulary.fold
         self._as_noun = PerWord(vocabulary, describe, np.uint32) if is_needed else None

@@ -6,8 +6,9 @@ a form belongs to a lemma if the dictionary gives that lemma to another form of 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Set
 from functools import cache
+from itertools import chain
 
 from ..support.errors import FastmetaError
 from .folding import fold_word, unfolded
@@ -19,6 +20,8 @@ AS_NOUN = "^"
 _RARER_THAN_ITS_FORM, _COMMON_RANK = 4, 12_000
 # In letters. The dictionary also doubles the consonants of longer words, as in "developped".
 _SHORTEST_LEMMA, _ONE_SYLLABLE = 2, 4
+# A lemma that a word's ending allows, its stem, and the endings of its other forms.
+_Guess = tuple[str, str, set[str]]
 
 
 @cache
@@ -73,14 +76,18 @@ class Lemmas:
         """False for a lemma that is far rarer than its form, as archaic spellings are."""
         return self._rank(lemma) <= max(_COMMON_RANK, _RARER_THAN_ITS_FORM * self._rank(form))
 
-    def _by_ending(self, word: str) -> Iterator[tuple[str, str, set[str]]]:
-        """Each lemma that the ending allows, with its stem and the endings of its other forms."""
+    def _by_ending(self, word: str, among: Container[str] | None) -> list[_Guess]:
+        guesses = []
         for size in self._ending_sizes if word.endswith(self._endings) else ():
-            stem = word[: len(word) - size]
-            for base, others in self._paradigms.get(word[len(stem) :], {}).items():
-                # An ending does not repeat the stem's last letter: "loss" is no plural.
-                if stem and len(stem + base) >= _SHORTEST_LEMMA and not word.startswith(stem[-1], len(stem)):
-                    yield stem + base, stem, others
+            stem, ending = word[: len(word) - size], word[len(word) - size :]
+            # An ending does not repeat the stem's last letter: "loss" is no plural.
+            if size < len(word) and ending in self._paradigms and not ending.startswith(stem[-1]):
+                guesses += [
+                    (lemma, stem, others)
+                    for base, others in self._paradigms[ending].items()
+                    if len(lemma := stem + base) >= _SHORTEST_LEMMA and (among is None or lemma in among)
+                ]
+        return guesses
 
     def _is_borne_out(self, lemma: str, stem: str, others: set[str], is_unexplained: bool) -> bool:
         """A paradigm of two has no other form, and counts only for a word to which the dictionary gives no other."""
@@ -88,14 +95,13 @@ class Lemmas:
             return is_unexplained and self.is_word(lemma)
         return any(self._find(stem + ending) == lemma for ending in others)
 
-    def _of_unlisted(self, word: str) -> list[str]:
+    def _of_unlisted(self, word: str, guesses: list[_Guess]) -> list[str]:
         """Its ending is all the evidence, so only a lemma that is a known word comes before the word itself."""
-        guesses = [lemma for lemma, _, _ in self._by_ending(word)]
-        known = [lemma for lemma in guesses if lemma in self._ranks and self.is_in_use(lemma, word)]
-        return [*sorted(known, key=self._rank), word, *guesses]
+        lemmas = [lemma for lemma, _, _ in guesses]
+        known = [lemma for lemma in lemmas if lemma in self._ranks and self.is_in_use(lemma, word)]
+        return [*sorted(known, key=self._rank), word, *lemmas]
 
-    def _of_listed(self, word: str, listed: list[str]) -> list[str]:
-        guesses = list(self._by_ending(word))
+    def _of_listed(self, word: str, listed: list[str], guesses: list[_Guess]) -> list[str]:
         is_unexplained = all(lemma == word or not self.is_in_use(lemma, word) for lemma in listed)
         lemmas = listed + [guess[0] for guess in guesses if self._is_borne_out(*guess, is_unexplained)]
         if not self._ranks:
@@ -115,18 +121,41 @@ class Lemmas:
         is_listed = len(lemma) <= _ONE_SYLLABLE and self._find(doubled) == lemma
         return lemma == stem and (is_listed or doubled in self._ranks)
 
-    def of(self, word: str) -> list[str]:
-        """The lemmas that it can have, the likeliest first."""
+    def of(self, word: str, among: Container[str] | None = None) -> list[str]:
+        """The lemmas that it can have, the likeliest first. Those not `among` some may be left out, to save time."""
         if word in self._any_irregular:
-            regular = self._of_listed(word, listed) if (listed := self._listed([word])) else []
+            listed = self._listed([word])
+            regular = self._of_listed(word, listed, self._by_ending(word, among)) if listed else []
             lemmas = [*self._any_irregular[word], *(lemma for lemma in regular if self.is_in_use(lemma, word))]
         elif not word.isalpha() or word in self.uninflected:
-            return self._of_noun(word[:-1]) if word.endswith(AS_NOUN) and word[:-1].isalpha() else [word]
-        elif listed := self._listed(unfolded(word)):
-            lemmas = self._of_listed(word, listed)
+            is_noun = word.endswith(AS_NOUN) and word[:-1].isalpha()
+            return (self._of_noun(word[:-1]) or self.of(word[:-1], among)) if is_noun else [word]
         else:
-            lemmas = self._of_unlisted(word)
+            listed, guesses = self._listed(unfolded(word)), self._by_ending(word, among)
+            if not listed and not guesses:
+                return [word]
+            lemmas = self._of_listed(word, listed, guesses) if listed else self._of_unlisted(word, guesses)
         return list(dict.fromkeys([word, *lemmas] if word in self._mostly_lemmas else lemmas))
+
+    def likeliest(self, word: str) -> str:
+        # Without ranks, no guess comes before the dictionary's answer.
+        return self.of(word, None if self._ranks else ())[0]
+
+    def _forms(self, lemma: str) -> Iterator[str]:
+        """What it would be in each paradigm that fits it."""
+        for base, endings in self._form_endings.items():
+            if lemma.endswith(base):
+                yield from map(lemma.removesuffix(base).__add__, endings)
+
+    def sieve(self, lemmas: Set[str]) -> Callable[[str], bool]:
+        """A quick test, which every word that has one of these lemmas passes, and few others."""
+        forms, find = {*lemmas, *self._any_irregular, *chain.from_iterable(map(self._forms, lemmas))}, self._find
+        spelled = {spelling for lemma in lemmas if lemma for spelling in (*unfolded(lemma), lemma.upper())}
+
+        def passes(word: str) -> bool:
+            return word in forms or (word.isalpha() and not spelled.isdisjoint(map(find, unfolded(word))))
+
+        return passes
 
     def choose(self, word: str, word_class: str, guess: str) -> str:
         """The lemma of an inflected "noun" or "verb", or of some "other" word, given a tagger's `guess` at it."""
@@ -147,18 +176,15 @@ class Lemmas:
         return known[0] if known else word
 
     def _of_noun(self, word: str) -> list[str]:
-        nouns = self._listed(spelling for spelling in unfolded(word) if spelling[0].isupper())
-        return list(dict.fromkeys(nouns)) or self.of(word)
+        return self._listed(spelling for spelling in unfolded(word) if spelling[0].isupper())
+
+    def differs_as_noun(self, word: str) -> bool:
+        """Whether a capital would rule out some of its lemmas: "Sucht" is no form of "suchen"."""
+        return word.isalpha() and bool(nouns := self._of_noun(word)) and set(nouns) != set(self.of(word))
 
     def is_lemma(self, word: str) -> bool:
         """Whether it is a lemma itself, as "saw" is: the dictionary gives it to "saws"."""
-        forms = (
-            word[: len(word) - len(base)] + ending
-            for base, endings in self._form_endings.items()
-            if word.endswith(base)
-            for ending in endings
-        )
-        return word in self.of(word) or any(word in self._listed(unfolded(form)) for form in forms)
+        return word in self.of(word, ()) or any(word in self._listed(unfolded(form)) for form in self._forms(word))
 
 
 @cache
@@ -168,8 +194,7 @@ def lemmas_of(language: str) -> Lemmas:
 
 def lemmatize(words: Iterable[str], language: str) -> list[str]:
     """Each folded word's likeliest lemma, folded."""
-    of = lemmas_of(language).of
-    return [of(word)[0] for word in words]
+    return list(map(lemmas_of(language).likeliest, words))
 
 
 def first_edition_lemmas(words: Iterable[str], language: str) -> list[str]:

@@ -15,7 +15,7 @@ import orjson
 
 from ..support.errors import FastmetaError, require_choice
 from ..support.outputs import StrPath, work_folder
-from ..support.rows import listed
+from ..support.rows import Row, listed
 from ..support.stages import Stage, stage
 from ..support.text_files import UnreadableError, display_name, is_undecodable
 from ..support.workspace import Workspace
@@ -57,7 +57,8 @@ class Corpus:
     paragraphs: "auto", "line" or "blank-line". input_format: overrides the file's suffix.
     tokenized: a sentence a line, split on spaces, nothing folded.
     skip_bad: pass over bad lines, records and files, and list them in `skipped`.
-    metadata: a table of fields for each file name. fields: further fields of the records, for results to carry.
+    metadata: a table of fields for each file name: a file, a DataFrame or dicts.
+    fields: further fields of the records, for results to carry.
     tmp: a folder for scratch files and finished shards, from which a call that was stopped resumes.
     scheduler: the address of a Dask scheduler, whose workers then make the shards.
     ignore: files to pass over, as fastmeta's own results always are. `passed_over` lists those that were.
@@ -73,7 +74,7 @@ class Corpus:
         input_format: str | None = None,
         tokenized: bool = False,
         skip_bad: bool = False,
-        metadata: StrPath | None = None,
+        metadata: StrPath | Iterable[Row] | None = None,
         fields: str | Sequence[str] = (),
         tmp: StrPath | None = None,
         scheduler: str | None = None,
@@ -88,7 +89,9 @@ class Corpus:
         self.encoding = codecs.lookup(encoding).name.removesuffix("-sig")
         self.text_field, self.paragraphs, self.input_format = text_field, paragraphs, input_format
         self.tokenized, self.skip_bad = tokenized, skip_bad
-        self.metadata = FileMetadata(metadata) if metadata else None
+        self.metadata = (
+            None if metadata is None or (isinstance(metadata, str) and not metadata) else FileMetadata(metadata)
+        )
         self.wanted_fields = listed(fields)
         paths, self.texts = paths_or_texts(source)
         others = [ignore] if isinstance(ignore, str | os.PathLike) else list(ignore)
@@ -99,7 +102,9 @@ class Corpus:
         # The bytes before each file, and those of all, when the latest pass began.
         self.edges: list[int] = []
         if self.metadata and (unlisted := [file for file in self.files if self.metadata.of(str(file)) is None]):
-            problem = f"{metadata} has no row for {len(unlisted)} of {len(self.files)} files, such as {unlisted[0]}"
+            problem = (
+                f"{self.metadata.name} has no row for {len(unlisted)} of {len(self.files)} files, such as {unlisted[0]}"
+            )
             if len(unlisted) == len(self.files):
                 raise FastmetaError(problem)
             warnings.warn(problem, stacklevel=2)

@@ -1,7 +1,7 @@
 """A language file: its markers, word classes and dictionary notation."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -88,11 +88,11 @@ class Language:
         """Of its "extractor" or "background", which is a name in the package's data or an absolute path."""
         return FOLDER / f"{kind}s" / getattr(self, kind) if getattr(self, kind) else None
 
-    def lemmas_of(self, word: str) -> list[str]:
-        """The lemmas that a folded word can have, the likeliest first."""
+    def lemmas_of(self, word: str, among: Container[str] | None = None) -> list[str]:
+        """The lemmas that a folded word can have, the likeliest first; see `Lemmas.of`."""
         if word in self.lemma_overrides or not self.lemmas:
             return [self.lemma_overrides.get(word, word)]
-        lemmas = lemmas_of(self.lemmas).of(word)
+        lemmas = lemmas_of(self.lemmas).of(word, among)
         for ending, others in self.lemma_endings.items():
             if lemmas[0].endswith(ending) and len(lemmas[0]) > len(ending) + 2:
                 forms = [lemmas[0].removesuffix(ending) + other for other in others]
@@ -100,7 +100,9 @@ class Language:
         return lemmas
 
     def lemmatize(self, words: list[str]) -> list[str]:
-        return [self.lemmas_of(word)[0] for word in words]
+        if self.lemma_endings or not self.lemmas:
+            return [self.lemmas_of(word)[0] for word in words]
+        return list(map(self.lemma_overrides.get, words, lemmatize(words, self.lemmas)))
 
 
 def language_path(lang: StrPath) -> Path:

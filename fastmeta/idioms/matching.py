@@ -13,6 +13,7 @@ from ..corpus.grammar import grammar_of
 from ..corpus.jobs import Job
 from ..kernels import matcher
 from ..kernels import word_kinds as kinds_
+from ..kernels.contexts import with_inserted
 from ..kernels.jit import Array
 from ..ngrams.phrase_counts import Paths, PhraseTrie
 from ..support.recipes import Recipe
@@ -95,14 +96,14 @@ class Matcher(Recipe):
             marks = self._finder.find(block)
             for offset in range(int((marks.lasts - marks.firsts).max(initial=-1)) + 1):
                 marker_at[np.minimum(marks.firsts + offset, marks.lasts)] = marks.markers + 1
-        ids, added = self._nouns.marked(block), np.zeros(0, np.int64)
+        ids, gaps = self._nouns.marked(block), np.zeros(0, np.int64)
         if not self._is_exact:
-            ids, added = self.words.contractions.spelled_out(ids)
+            ids, gaps = self.words.contractions.spelled_out(ids)
         # A word that was added belongs to the token before it: the "not" of "cannot".
-        gaps = added - np.arange(len(added))
+        added, passed = gaps + np.arange(len(gaps)), with_inserted(marker_at, gaps, np.zeros(len(gaps), np.int16))
         own = [edge + int(gaps.searchsorted(edge, "right")) for edge in (block.first, block.last)]
         trie, kinds = (self._table, self._options, self._patterns, self._slots), self.words.kinds.current()
-        found = matcher.find_matches(*trie, *self._keys.current(), kinds, np.insert(marker_at, gaps, 0), ids, *own)
+        found = matcher.find_matches(*trie, *self._keys.current(), kinds, passed, ids, *own)
         patterns, (firsts, lasts) = found[:, 0], (at - added.searchsorted(at, "right") for at in found.T[1:])
         markers, quoted = matcher.describe_matches(firsts, lasts, marker_at, kinds, block.ids, _MARKER_DISTANCE)
         return Matches(patterns, firsts, lasts, markers, quoted)
