@@ -1,5 +1,7 @@
 """Tokens whose lemma depends on where they stand: contractions, and nouns that only a capital tells from verbs."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..kernels.contexts import capitalised, with_inserted
@@ -31,6 +33,15 @@ class _WordList:
         return is_held
 
 
+class _Rule(NamedTuple):
+    """A `Contraction` in word ids."""
+
+    short: int
+    full: Array
+    after: _WordList
+    before: _WordList
+
+
 class Contractions:
     """Spells out a language's contractions, which are its `words`.
 
@@ -41,14 +52,15 @@ class Contractions:
         contractions = grammar_of(language).contractions
         self.words = {each.short for each in contractions}
         self._rules = [
-            (
+            _Rule(
                 vocabulary.id(short),
                 vocabulary.ids(full.split() if " " in full else [full + EITHER + short]),
-                *(_WordList(vocabulary, each) for each in around),
+                _WordList(vocabulary, after),
+                _WordList(vocabulary, before),
             )
-            for short, full, *around in contractions
+            for short, full, after, before in contractions
         ]
-        shorts = [rule[0] for rule in self._rules]
+        shorts = [rule.short for rule in self._rules]
         self._is_short = PerWord(vocabulary, lambda new: np.isin(np.arange(new.start, new.stop), shorts), np.bool_)
 
     def spelled_out(self, ids: Array) -> tuple[Array, Array]:
@@ -74,13 +86,19 @@ class Nouns:
     def __init__(self, vocabulary: Vocabulary, language: str | None) -> None:
         def describe(new: slice) -> Array:
             differs = lemmas_of(language or "").differs_as_noun
-            return vocabulary.ids([word + AS_NOUN if differs(word) else word for word in vocabulary.words(new)])
+            words = vocabulary.words(new)
+            return vocabulary.ids([word + AS_NOUN * (word not in openers and differs(word)) for word in words])
 
+        # The dictionary has a noun for many a function word: "das Aber".
+        openers = set(grammar_of(language).sentences.openers.split())
         is_needed = grammar_of(language).capitalises_nouns and vocabulary.fold
         self._as_noun = PerWord(vocabulary, describe, np.uint32) if is_needed else None
 
     def marked(self, block: Block, even_first: bool = False) -> Array:
-        """The block's ids, with those of such nouns replaced. `even_first` is for phrases, which are no sentences."""
+        """The block's ids, with those of such nouns replaced.
+
+        even_first: also take a sentence's first word for a noun, where only its likeliest lemma counts.
+        """
         if not self._as_noun:
             return block.ids
         ids = block.ids.copy()

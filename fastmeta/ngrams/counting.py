@@ -35,7 +35,11 @@ class _Tokens(Job):
 
     def __call__(self, block: Block) -> Part:
         # The leading boundary closes a file that broke off.
-        return {"ids": self._nouns.marked(block)[block.first if block.chunk.own[0] else 0 : block.last].copy()}
+        return {
+            "ids": self._nouns.marked(block, even_first=True)[
+                block.first if block.chunk.own[0] else 0 : block.last
+            ].copy()
+        }
 
 
 def _lemma_ids(vocabulary: Vocabulary, language: str) -> tuple[Vocabulary, Array]:

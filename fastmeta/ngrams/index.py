@@ -97,7 +97,7 @@ class NgramIndex:
         counts = self._counts_as_read(phrases, *next(readings), threads)
         for edition, as_forms in readings:
             if len(missing := np.flatnonzero(counts <= 0)):
-                again = self._counts_as_read([phrases[at] for at in missing], edition, as_forms, threads)
+                again = self._counts_as_read([phrases[at] for at in missing.tolist()], edition, as_forms, threads)
                 counts[missing] = np.where(again == 0, counts[missing], again)
         return counts
 
@@ -110,7 +110,7 @@ class NgramIndex:
 
         def count(part: slice) -> Array:
             block, starts, lengths = tokenize_texts(phrases[part], vocabulary)
-            ids = nouns.marked(block, even_first=not as_forms)
+            ids = nouns.marked(block, even_first=True)
             return self.count_spans(ids, ranks.current(), starts, lengths)
 
         return np.concatenate([np.zeros(0, np.int64), *map_slices(count, len(phrases), _PHRASES_AT_ONCE, threads)])

@@ -23,8 +23,8 @@ def test_each_entry_is_found_on_its_line(name):
 
 
 def test_regular_forms():
-    forms = "growing writing singing fixed developed Wives roses Americans".split()
-    lemmas = "grow write sing fix develop wife rose American".split()
+    forms = ["growing", "writing", "singing", "fixed", "developed", "Wives", "roses", "Americans"]
+    lemmas = ["grow", "write", "sing", "fix", "develop", "wife", "rose", "American"]
     assert [matches(lemma, CASES / "forms.txt") for lemma in lemmas] == [[form] for form in forms]
 
 
