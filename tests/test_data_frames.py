@@ -44,3 +44,16 @@ def test_a_frame_is_metadata(dtype):
     for metadata in (table[["year"]], ["a text"], 3):
         with pytest.raises(fastmeta.FastmetaError, match="needs a column named file"):
             fastmeta.Corpus(TEXT, metadata=metadata)
+
+
+def test_a_gap_in_a_column_of_integer_years():
+    texts = TEXTS.assign(year=pd.array([1990, None], dtype="Int64"))
+    rows = [dict(row) for _, row in texts.iterrows()]
+    assert [row["year"] for row in fastmeta.count_idioms(rows, ["last straw", "have fuelled"], by="year")] == [
+        "1990",
+        "",
+    ]
+    found = pd.DataFrame(fastmeta.find_metaphors(TEXT)).convert_dtypes()
+    found["year"] = pd.array([None, *[1990] * (len(found) - 1)], dtype="Int64")
+    summary = fastmeta.summarize_metaphors([dict(row) for _, row in found.iterrows()], by="year")
+    assert {row["year"] for row in summary} == {"", "1990"}

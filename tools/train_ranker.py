@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from plant_markers import Planted, planted_snippets
 from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
 
 from fastmeta.corpus.reader import Corpus
 from fastmeta.idioms import ranker
@@ -218,7 +219,8 @@ if __name__ == "__main__":
     bare = replace(
         english, extractor=None, background=None, words=english.words | {"article": "", "filler": "a an the"}
     )
-    with new_folder(ranker.WEIGHTS, ranker.KIND) as folder:
+    # The matrices are small, and BLAS threads that wait for a busy core make the training many times slower.
+    with threadpool_limits(1), new_folder(ranker.WEIGHTS, ranker.KIND) as folder:
         tagged = train(Examples.of("", english, marked, data / "en", None), [gold_set("English", "en", english)])
         folder.write_compressed("tagged", **tagged)
         golds = [gold_set("English without tags", "en", bare), gold_set("Polish", "pl", load_language("pl"))]

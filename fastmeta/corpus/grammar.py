@@ -42,6 +42,7 @@ class Grammar:
     uninflected: str = ""
     mostly_lemmas: str = ""
     capitalises_nouns: bool = False
+    joins_compounds: bool = False
     contractions: list[Contraction] = field(default_factory=list)
     inner_contractions: dict[str, str] = field(default_factory=dict)
     sentences: SentenceWords = field(default_factory=SentenceWords)

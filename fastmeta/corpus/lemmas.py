@@ -20,6 +20,8 @@ AS_NOUN = "^"
 _RARER_THAN_ITS_FORM, _COMMON_RANK = 4, 12_000
 # In letters. The dictionary also doubles the consonants of longer words, as in "developped".
 _SHORTEST_LEMMA, _ONE_SYLLABLE = 2, 4
+# In letters. Shorter parts fit by chance, and a longer token is no word.
+_SHORTEST_PART, _LONGEST_COMPOUND = 4, 64
 # A lemma that a word's ending allows, its stem, and the endings of its other forms.
 _Guess = tuple[str, str, set[str]]
 
@@ -52,6 +54,7 @@ class Lemmas:
         self.irregular = {name: _lemmas_of_forms(lines) for name, lines in grammar.irregular.items()}
         self._any_irregular = _lemmas_of_forms(",".join(grammar.irregular.values())) if grammar.irregular else {}
         self.uninflected, self._mostly_lemmas = set(grammar.uninflected.split()), set(grammar.mostly_lemmas.split())
+        self._has_compounds = grammar.joins_compounds
         # From a form's ending, and then its lemma's, to the endings of the paradigm's other forms.
         self._paradigms: dict[str, dict[str, set[str]]] = {}
         self._form_endings = defaultdict[str, set[str]](set)
@@ -132,6 +135,8 @@ class Lemmas:
             return (self._of_noun(word[:-1]) or self.of(word[:-1], among)) if is_noun else [word]
         else:
             listed, guesses = self._listed(unfolded(word)), self._by_ending(word, among)
+            if not listed and self._has_compounds:
+                listed = self._of_compound(word)
             if not listed and not guesses:
                 return [word]
             lemmas = self._of_listed(word, listed, guesses) if listed else self._of_unlisted(word, guesses)
@@ -152,7 +157,12 @@ class Lemmas:
         forms, find = {*lemmas, *self._any_irregular, *chain.from_iterable(map(self._forms, lemmas))}, self._find
         spelled = {spelling for lemma in lemmas if lemma for spelling in (*unfolded(lemma), lemma.upper())}
 
+        unlisted = (lemma for lemma in lemmas if self._has_compounds and lemma and not self.is_word(lemma))
+        openings = {lemma[:_SHORTEST_PART] for lemma in unlisted}
+
         def passes(word: str) -> bool:
+            if openings and word[:_SHORTEST_PART] in openings:
+                return True
             return word in forms or (word.isalpha() and not spelled.isdisjoint(map(find, unfolded(word))))
 
         return passes
@@ -174,6 +184,13 @@ class Lemmas:
         if guess in known or (not known and (self.is_word(guess) or not self._listed([word]))):
             return guess
         return known[0] if known else word
+
+    def _of_compound(self, word: str) -> list[str]:
+        """It inflects as the longest noun that it ends with."""
+        for at in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1) if len(word) <= _LONGEST_COMPOUND else ():
+            if heads := self._of_noun(word[at:]):
+                return [word[:at] + head for head in heads]
+        return []
 
     def _of_noun(self, word: str) -> list[str]:
         return self._listed(spelling for spelling in unfolded(word) if spelling[0].isupper())

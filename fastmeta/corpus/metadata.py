@@ -43,8 +43,7 @@ def field_value(fields: Mapping[str, Any], name: str) -> str:
     """A field as text, or "". Where there is no `year`, it comes from the date."""
     for alias in _aliases(name, tuple(fields)):
         value = nested_field(fields, alias)
-        # NaN, which stands for a missing value, alone differs from itself.
-        if text := "" if value is None or (isinstance(value, float) and value != value) else str(value).strip():
+        if text := "" if is_missing(value) else str(value).strip():
             # A column of years with a gap in it has been through floats.
             return re.sub(r"^(\d+)[.,]0+$", r"\1", text) if name == "year" else text
     return year_of(date) if name == "year" and (date := field_value(fields, "date")) else ""

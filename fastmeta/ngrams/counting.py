@@ -34,12 +34,9 @@ class _Tokens(Job):
         self._nouns = Nouns(self.vocabulary, lemmas)
 
     def __call__(self, block: Block) -> Part:
+        ids = self._nouns.marked(block, even_first=True)
         # The leading boundary closes a file that broke off.
-        return {
-            "ids": self._nouns.marked(block, even_first=True)[
-                block.first if block.chunk.own[0] else 0 : block.last
-            ].copy()
-        }
+        return {"ids": ids[block.first if block.chunk.own[0] else 0 : block.last].copy()}
 
 
 def _lemma_ids(vocabulary: Vocabulary, language: str) -> tuple[Vocabulary, Array]:

@@ -106,6 +106,10 @@ def test_a_capital_tells_a_german_noun_from_a_verb(tmp_path):
     assert index.lookup(["Haus", "Häuser", "hausen", "Sucht", "suchen", "er sucht"]) == [2, 2, 1, 1, 1, 1]
 
 
+def test_a_german_compound_inflects_as_its_head():
+    assert matches("Pionierbaumhaus", "In den Pionierbaumhäusern.", lang=GERMAN) == ["Pionierbaumhäusern"]
+
+
 def test_polish_forms_of_two_words():
     assert matches("sól", "Szczypta soli.", lang="pl") == matches("solić", "On soli.", lang="pl") == ["soli"]
     assert matches("mieć", "Ma i mamy.", lang="pl") == ["Ma", "mamy"]
