@@ -50,7 +50,7 @@ def fold_word(word: str, edition: int = EDITION) -> str:
 
 def unfolded(word: str) -> list[str]:
     """The spellings under which a dictionary may list a folded word: with ß or a final ς, and with a capital."""
-    if "ss" not in word and word[-1] != "σ":
+    if "ss" not in word and not word.endswith("σ"):
         return [word, word.capitalize()]
     spellings = [word[:at] + "ß" + word[at + 2 :] for at in range(1, len(word)) if word.startswith("ss", at)]
     spellings.append(word[:-1] + "ς" if word[-1] == "σ" else word)
