@@ -44,6 +44,7 @@ def operation(returns: Any, arity: int) -> Callable[[Callable[[Site], Any]], Any
 
         # Numba reads the arity from the typer's own signature.
         typers: dict[int, Any] = {
+            0: lambda _: (returns(), generate),
             1: lambda _, a: (returns(a), generate),
             2: lambda _, a, b: (returns(a, b), generate),
             3: lambda _, a, b, c: (returns(a, b, c), generate),

@@ -15,17 +15,20 @@ _FUSE = ("contract",)
 
 
 class Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+    def __init__(self, is_whole: bool = False) -> None:
+        self.is_whole = is_whole
+        super().__init__("WholeLanes" if is_whole else "Lanes")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes_type: Any) -> None:
-        super().__init__(manager, lanes_type, _FLOATS)
+        super().__init__(manager, lanes_type, _INTEGERS if lanes_type.is_whole else _FLOATS)
 
 
 _lanes = Lanes()
+# Sixteen int32 values, for exact sums.
+WHOLE_LANES = Lanes(is_whole=True)
 
 
 def _vector(site: Site, argument: int) -> Any:
@@ -74,6 +77,23 @@ def where_positive(site: Site) -> Any:
 def maximum(site: Site) -> Any:
     left, right = _vector(site, 0), _vector(site, 1)
     return site.builder.select(site.builder.fcmp_ordered(">", left, right), left, right)
+
+
+@operation(_lanes, 2)
+def minimum(site: Site) -> Any:
+    left, right = _vector(site, 0), _vector(site, 1)
+    return site.builder.select(site.builder.fcmp_ordered("<", left, right), left, right)
+
+
+@operation(WHOLE_LANES, 0)
+def whole_zeros(site: Site) -> Any:
+    return _INTEGERS([0] * LANES)
+
+
+@operation(_lanes, 1)
+def as_floats(site: Site) -> Any:
+    """as_floats(whole lanes)"""
+    return site.builder.sitofp(site.values[0], _FLOATS)
 
 
 def _fold(site: Site, combine: Any) -> Any:

@@ -8,6 +8,7 @@ from collections import Counter
 
 import mpmath
 import numpy as np
+from scipy.special import softmax
 
 _CLITIC = r"'(?:s|d|m|re|ve|ll)(?![^\W_])"
 _TOKEN = re.compile(
@@ -151,3 +152,35 @@ def grow_phrase(left, right, counts, size, quoted_share=None):
             break
         phrase.insert(0, word)
     return phrase if len(phrase) > 1 else []
+
+
+def judge_word(network, layers, tokens, token):
+    """The detector's logits, its sources' logits, and each possible target's chance. `layers` has float weights."""
+
+    def layer(name, *inputs):
+        return np.concatenate(inputs, -1) @ layers[name][0].T + layers[name][1]
+
+    sentence = np.flatnonzero(tokens.sentences == tokens.sentences[token])
+    rows = network.words[tokens.words[sentence]] * network.scales[tokens.words[sentence], None]
+    states = rows[:, :128] + network.tags[tokens.tags[sentence]] + network.shapes[tokens.shapes[sentence]]
+    size, here = len(layers["convolution0"][1]), token - sentence[0]
+    for depth, distance in enumerate((1, 2, 4)):
+        padded = np.pad(states[:, :size], ((distance, distance), (0, 0)))
+        around = padded[: -2 * distance], states[:, :size], padded[2 * distance :]
+        states[:, :size] += layer(f"convolution{depth}", *around).clip(0)
+    window = np.arange(max(here - 16, 0), min(here + 16, len(sentence)))
+    queries = layer("queries", states[here]).reshape(-1, 64)
+    seen = [
+        softmax(states[window, :32] @ query[:32] + query[32:][window - here + 16]) @ states[window] for query in queries
+    ]
+    hidden = layer("mixing", states[here], *seen).clip(0)
+    features = layer("features", hidden).clip(0)
+    merits = {}
+    for other in window:
+        if other == here or 2 <= tokens.tags[sentence[other]] <= 15:
+            between = states[min(here, other) + 1 : max(here, other), :size].sum(0) / 4
+            pair = layer("asking", states[here], hidden) + layer("offering", states[other], between)
+            pair += network.places[other - here + 16]
+            merits[sentence[other]] = layer("choosing", layer("pairing", pair.clip(0)).clip(0))[0]
+    logits, chances = layer("verdicts", features, features * rows[here, 128:]), softmax(list(merits.values()))
+    return logits, layer("sources", states[here], hidden), dict(zip(merits, chances, strict=True))
