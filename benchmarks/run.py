@@ -16,6 +16,7 @@ BENCHMARKS = {
     "jsd": "graphs",
     "factorization": "graphs",
     "relations": "parsing",
+    "metaphors": "detection",
 }
 
 if __name__ == "__main__":
@@ -33,7 +34,10 @@ if __name__ == "__main__":
         for name in arguments.only:
             for result in getattr(__import__(BENCHMARKS[name]), name)(arguments.data, text, Path(folder)):
                 print(result.markdown(), flush=True)
-                page, row = PAGE.read_text("utf-8"), rf"(?m)^\| {re.escape(result.job)} \|[^|]*\| {result.peer} \|.*$"
+                page, row = (
+                    PAGE.read_text("utf-8"),
+                    rf"(?m)^\| {re.escape(result.job)} \|[^|]*\| {re.escape(result.peer)} \|.*$",
+                )
                 page, replaced = re.subn(row, result.markdown(), page)
                 PAGE.write_text(
                     page

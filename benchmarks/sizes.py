@@ -96,6 +96,7 @@ BY_SIZE: list[Case] = [
     ("", "idioms coverage {text} --lexicon {lexicon} -o {file}", lambda s: fm.idiom_coverage(s.text, s.lexicon)),
     ("", "metaphors find {text} -o {file}", lambda s: iter(fm.find_metaphors(s.text))),
     ("", "metaphors find --summary {text} -o {file}", lambda s: fm.find_metaphors(s.text).summary()),
+    ("", "metaphors tag {text} -o {file}", lambda s: iter(fm.tag_metaphors(s.text))),
     ("", "metaphors summarize {found} {text} -o {file}", lambda s: fm.summarize_metaphors(s.found, s.text)),
     ("", "metaphors score {relations} -o {file}", lambda s: fm.score_pairs(s.relations)),
     ("", "metaphors learn {text} -o {folder}", lambda s: fm.learn_metaphors(s.text, s.folder)),

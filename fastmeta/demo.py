@@ -1,15 +1,14 @@
-"""Both jobs, computed on the sample text and statistics that ship with the package."""
+"""Both jobs, run on the sample text that ships with the package."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .data import FOLDER
 from .idioms.mining import mine_idioms
-from .metaphors.associations import find_associations
+from .metaphors.associations.listing import find_associations
 from .metaphors.finding import find_metaphors
-from .metaphors.learning import learn_metaphors
 from .report.writing import write_report
-from .support.outputs import StrPath, work_folder
+from .support.outputs import StrPath
 from .support.results import write_rows
 from .support.rows import Row
 
@@ -18,10 +17,8 @@ REPORT = "demo_report.html"
 
 
 def _steps(threads: int | None) -> Iterator[tuple[str, str, list[Row], Sequence[str]]]:
-    with work_folder() as folder:
-        model = learn_metaphors(RELATIONS, folder / "model", threads=threads)
-    title = f"Mappings, from a graph of {model.graph_size:,} nouns that was learned just now"
-    yield "mappings", title, find_associations(["fire", "disease"], model=model, top=3), ("mapping", "targets")
+    title = "What two sources are used for, in encyclopedias and speeches"
+    yield "mappings", title, find_associations(["fire", "war"], top=3), ("mapping", "targets")
     found = list(find_metaphors(TEXT, threads=threads))
     yield (
         "metaphors",

@@ -7,9 +7,7 @@ import pytest
 import fastmeta
 from fastmeta.demo import TEXT
 
-TEXTS = pd.DataFrame(
-    {"text": ["The cuts have fuelled resentment.", "The proverbial last straw."], "year": [1990, 2000]}
-)
+TEXTS = pd.DataFrame({"text": ["The news has fuelled resentment.", "The proverbial last straw."], "year": [1990, 2000]})
 
 
 def test_a_frame_is_read_by_its_rows():
@@ -24,7 +22,9 @@ def test_findings_can_be_corrected_in_pandas(cli):
     cli("metaphors", "find", TEXT, "-o", "found.csv")
     found = pd.read_csv("found.csv")
     assert found.shape == pd.DataFrame(fastmeta.find_metaphors(TEXT)).shape
-    assert pd.DataFrame(fastmeta.score_pairs(found))["score"].equals(found["score"])
+    assert [row["score"] for row in fastmeta.score_pairs(found)] == [
+        row["score"] for row in fastmeta.score_pairs("found.csv")
+    ]
     found.loc[0, "reject"] = 1
     for rows in (found, found.to_dict("records")):
         assert sum(row["count"] for row in fastmeta.summarize_metaphors(rows)) == len(found) - 1

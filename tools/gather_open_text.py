@@ -1,4 +1,4 @@
-"""Turn checkouts of the three open corpora into plain text, a paragraph a line. data/README.md names them."""
+"""Turn checkouts of the open corpora into plain text, a paragraph a line. data/README.md names them."""
 
 import argparse
 import json
@@ -24,6 +24,23 @@ def congress(checkout: Path) -> Iterator[str]:
             yield from (json.loads(record).get("text") or "" for record in records)
 
 
+def court(checkout: Path) -> Iterator[str]:
+    """Arguments since 2000, whose speech is nearest to today's."""
+    for path in sorted(checkout.glob("oyez/cases/20*-t0?.json")):
+        transcript = json.loads(path.read_bytes()).get("transcript") or {"sections": []}
+        for turn in (turn for section in transcript["sections"] for turn in section["turns"]):
+            yield " ".join(block["text"] for block in turn["text_blocks"])
+
+
+def books(checkouts: Path) -> Iterator[str]:
+    """A folder of GITenberg's checkouts, each named TITLE_NUMBER. Project Gutenberg's own matter is left out."""
+    for checkout in sorted(checkouts.iterdir()):
+        number = checkout.name.rpartition("_")[2]
+        text = max(checkout.glob(f"{number}*.txt")).read_text("utf-8", "ignore")
+        text = re.split(r"\*\*\* ?END OF|End of (?:the )?Project", re.split(r"\*\*\* ?START OF.*", text)[-1])[0]
+        yield re.sub(r"(?<=\S)\n(?=\S)", " ", text.replace("_", ""))
+
+
 def write_prose(texts: Iterator[str], output: Path) -> None:
     """Headings and repeated paragraphs would only skew the statistics."""
     seen = set()
@@ -39,10 +56,12 @@ def write_prose(texts: Iterator[str], output: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    sources = (wikipedia, un_debates, congress)
-    for name in (*(source.__name__ for source in sources), "output"):
-        parser.add_argument(name, type=Path)
+    sources = (wikipedia, un_debates, congress, court, books)
+    for source in sources:
+        parser.add_argument(f"--{source.__name__.replace('_', '-')}", type=Path)
+    parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
     arguments.output.mkdir(exist_ok=True)
     for source in sources:
-        write_prose(source(getattr(arguments, source.__name__)), arguments.output / f"{source.__name__}.txt")
+        if checkout := getattr(arguments, source.__name__):
+            write_prose(source(checkout), arguments.output / f"{source.__name__}.txt")

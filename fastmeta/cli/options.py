@@ -34,7 +34,7 @@ _READING = (
 # Parameters that name files which a command reads.
 _INPUTS = (
     "snippets", "lexicon", "exclude", "domains", "pairs", "gold", "findings", "mappings", "frames", "features", "verbs",
-    "judgements", "sample_from", "lang", "index", "model", "parser", "metadata",
+    "words", "uses", "judgements", "sample_from", "lang", "index", "model", "parser", "metadata",
 )  # fmt: skip
 
 
@@ -106,6 +106,12 @@ class Results:
         first, whole = with_first_row(rows)
         write_rows(whole, columns or list(first), self.output, self.form)
 
+    def write_text(self, pieces: Iterable[str]) -> None:
+        from ..support.results import open_output
+
+        with open_output(self.output) as file:
+            file.writelines(pieces)
+
 
 def _input_options() -> list[Any]:
     given = [click.get_current_context().params.get(name) for name in _INPUTS]
@@ -148,8 +154,8 @@ force_option = together(
 )
 
 
-def result_options(default: str = "tsv") -> Decorator:
-    """Passes `results`. The output is checked before the work starts."""
+def result_options(default: str = "tsv", more: Sequence[str] = ()) -> Decorator:
+    """Passes `results`. The output is checked before the work starts. `more` names formats of whole texts."""
 
     def build(command: Command) -> Command:
         @wraps(command)
@@ -159,11 +165,11 @@ def result_options(default: str = "tsv") -> Decorator:
 
             if output and output != "-":
                 check_output(output, _input_paths(options.get("corpus")))
-            command(results=Results(output, choose_format(output, form, default)), **options)
+            command(results=Results(output, choose_format(output, form, default, more)), **options)
 
         return with_results
 
-    formats = click.Choice(FORMATS)
+    formats = click.Choice([*FORMATS, *more])
     return together(
         click.option("-o", "--output", type=PATH, help="Write here; the suffix picks the format."),
         click.option("--format", "form", type=formats, help="CSV is the form for spreadsheets."),

@@ -221,6 +221,10 @@ class Corpus:
 
     def reading(self, task: str) -> AbstractContextManager[Stage]:
         """The stage of one pass."""
+        if self.edges and (isinstance(self.texts, Iterator) or any(file.is_pipe for file in self.inputs)):
+            raise FastmetaError(
+                "a generator or a pipe can be read only once, and this one has been; give a list or files"
+            )
         for file in self.inputs:
             file.look()
         self.problems.count, self.problems.first = 0, []

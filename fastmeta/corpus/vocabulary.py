@@ -27,9 +27,13 @@ def pack_strings(strings: Sequence[str]) -> tuple[Array, Array, Array]:
     return text, starts, ends
 
 
-def unpack_strings(text: Array, starts: Array, ends: Array) -> list[str]:
-    joined = join_ranges(text, starts.astype(np.int64, copy=False), ends.astype(np.int64, copy=False))
+def split_strings(joined: Array) -> list[str]:
+    """From UTF-8 in which 0xFF follows each."""
     return str(joined.data, "utf-8", "surrogateescape").split(_SEPARATOR)[:-1]
+
+
+def unpack_strings(text: Array, starts: Array, ends: Array) -> list[str]:
+    return split_strings(join_ranges(text, starts.astype(np.int64, copy=False), ends.astype(np.int64, copy=False)))
 
 
 def grown(array: Array, size: int) -> Array:

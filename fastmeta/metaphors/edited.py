@@ -15,9 +15,9 @@ from ..support.outputs import StrPath
 from ..support.rows import Row, is_missing, unframed
 from ..support.stages import notify
 from ..support.tables import read_table
-from .associations import mapping_name
 from .finding import COLUMNS
-from .scoring import PAIR_COLUMNS
+from .found import NO_TARGET, mapping_name
+from .pairs import PAIR_COLUMNS
 from .summary import Summary, pair_name
 
 EditedFindings = StrPath | Iterable[Mapping[str, Any]]
@@ -30,7 +30,6 @@ _MARKS = {
     **dict.fromkeys(["tak", "prawda", "ja", "wahr", "oui", "vrai", "verdadero"], True),
 }
 _REJECT_COLUMNS = ("reject", "rejected", "reject?")
-_NO_TARGET = "?"
 
 
 def _is_rejected(row: Row, place: str) -> bool:
@@ -48,8 +47,8 @@ def _domains_of(row: Row, place: str) -> Row:
     source, target = (str(row[column]).strip().upper() for column in ("source", "target"))
     if not source:
         raise FastmetaError(f"{place}: the source is missing")
-    target = "" if target == _NO_TARGET else target
-    mapping = mapping_name(target or _NO_TARGET, source)
+    target = "" if target == NO_TARGET else target
+    mapping = mapping_name(target, source)
     if str(row.get("mapping") or mapping).upper().split() != mapping.upper().split():
         raise FastmetaError(
             f"{place}: the mapping differs from the source and target; change both, or delete the mapping column"

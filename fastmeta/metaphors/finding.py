@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from hashlib import blake2b
-from operator import add
+from operator import add, methodcaller
 
 from ..corpus.blocks import DOCUMENTS_A_FILE, Block
 from ..corpus.groups import groups_at, require_field, words_by_group
@@ -13,19 +14,20 @@ from ..corpus.places import located, with_places
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
 from ..corpus.running import run_job
 from ..corpus.shards import Part
-from ..kernels.relation_codes import RELATIONS
 from ..relations.parsers import Parser
 from ..support.outputs import StrPath
 from ..support.rows import Columns, Row, RowStream
-from .domains import Domains, read_domains
-from .finder import Finder
-from .model import Model, load_model
+from .finder import RELATION_NAMES, Finder
+from .model.saved import Model, load_model
+from .naming.word_lists import Domains, read_domains
 from .summary import Summary, pair_name
 
 COLUMNS = (
-    "id", "reject", "mapping", "source", "target", "expression", "score", "sentence", "noun", "relation", "predicate",
-    "evidence", "literal", "noun_start", "noun_end", "predicate_start", "predicate_end", "document",
+    "id", "reject", "mapping", "source", "target", "expression", "score", "sentence", "frame", "topic", "listed",
+    "noun", "relation", "predicate", "evidence", "literal", "noun_start", "noun_end", "predicate_start",
+    "predicate_end", "document",
 )  # fmt: skip
+_pair_name = lru_cache(1 << 17)(pair_name)
 
 
 @dataclass
@@ -34,7 +36,7 @@ class _FindingJob(Job):
     finder: Finder
 
     def __post_init__(self) -> None:
-        self.vocabulary = self.finder.parse.vocabulary
+        self.vocabulary = self.finder.vocabulary
 
 
 @dataclass
@@ -46,7 +48,7 @@ class _Expressions(_FindingJob):
 
     def __call__(self, block: Block) -> Columns:
         found = self.finder.find(block)
-        starts = found.instances.sentence_spans[:, 0]
+        starts = found.sentence_spans[:, 0]
         rows = located(
             block,
             starts,
@@ -57,8 +59,11 @@ class _Expressions(_FindingJob):
         )
         names = {file: file[len(self.root) :].lstrip(os.sep).replace(os.sep, "/") for file in set(rows["file"])}
         where = map(names.get, rows["file"]), rows["line"], map(add, rows["offset"], rows["noun_start"])
-        keys = map("{} {} {} {} {} {}".format, *where, rows["noun"], rows["relation"], rows["predicate"])
-        return rows | {"id": ["m" + blake2b(key.encode(), digest_size=7).hexdigest() for key in keys]}
+        # In context, one noun can have the same metaphor twice: "deep, deep trouble".
+        pattern = "{} {} {} {} {} {}" + " {}" * (self.finder.method == "context")
+        keys = map(pattern.format, *where, rows["noun"], rows["relation"], rows["predicate"], rows["predicate_start"])
+        hashes = map(partial(blake2b, digest_size=7), map(str.encode, keys))
+        return rows | {"id": list(map("m".__add__, map(methodcaller("hexdigest"), hashes)))}
 
 
 @dataclass
@@ -67,9 +72,8 @@ class _Mappings(_FindingJob):
 
     def __call__(self, block: Block) -> Part:
         found = self.finder.find(block)
-        starts = found.instances.sentence_spans[:, 0]
-        nouns, predicates = map(self.finder.parse.lemmas.words, (found.instances.nouns, found.instances.predicates))
-        pairs = list(map(pair_name, nouns, map(RELATIONS.__getitem__, found.instances.relations.tolist()), predicates))
+        starts = found.sentence_spans[:, 0]
+        pairs = list(map(_pair_name, found.nouns, RELATION_NAMES[found.relations], found.predicates))
         places = groups_at(block, starts, self.by), block.documents(starts).tolist()
         return {"findings": [found.sources, found.targets, *places, pairs], "words": words_by_group(block, self.by)}
 
@@ -111,18 +115,20 @@ def find_metaphors(
     model: Model | StrPath | None = None,
     source: str | Sequence[str] = (),
     target: str | Sequence[str] = (),
+    topic: str | Sequence[str] = (),
     domains: Domains | None = None,
     min_score: float | None = None,
-    method: str = "transfer",
+    method: str | None = None,
     parser: StrPath = "fast",
     threads: int | None = None,
 ) -> Findings:
     """Find metaphorical expressions, each with its mapping, score, sentence and place.
 
-    source, target: nouns, or names from `domains`, to keep to. domains: named word lists, as a file or a dict.
-    min_score: from 0 to 1; higher is more precise. method: "transfer", "paper", "agg" or "wordnet".
+    source: domains, frames or words of them, to keep to. target: nouns or names. topic: groups of targets.
+    domains: your own named word lists, as a file or a dict; `source` and `target` also take their names.
+    min_score: from 0, for every candidate, to 1. method: "context" (the default in English), "transfer" (in other
+    languages), "paper", "agg" or "wordnet". parser: for the methods other than "context".
     """
-    corpus, lists = as_corpus(corpus), read_domains(domains)
-    return Findings(
-        corpus, Finder(Parser(parser), load_model(model), source, target, lists, min_score, method), threads
-    )
+    corpus, lists = as_corpus(corpus, domains), read_domains(domains)
+    finder = Finder(Parser(parser), load_model(model), source, target, topic, lists, min_score, method)
+    return Findings(corpus, finder, threads)

@@ -9,7 +9,7 @@ import numpy as np
 from ..corpus.groups import GroupCounts, grouped_columns
 from ..support.rows import Row
 from ..support.statistics import log_likelihood
-from .associations import mapping_name
+from .found import mapping_name
 
 _PAIRS_SHOWN = 5
 
@@ -21,8 +21,9 @@ def summary_columns(by: str | None) -> list[str]:
 
 
 def pair_name(noun: str, relation: str, predicate: str) -> str:
-    """In the order of English: "war break", but "fuel anger"."""
-    return f"{noun} {predicate}" if relation in ("subj", "cop") else f"{predicate} {noun}"
+    """In the order of English: "war break" and "refugee flood", but "fuel anger" and "flood of refugee"."""
+    is_noun_first = relation in ("subj", "cop") or (relation == "nmod" and " " not in predicate)
+    return (f"{noun} {predicate}" if is_noun_first else f"{predicate} {noun}").strip()
 
 
 class Summary:
@@ -37,13 +38,16 @@ class Summary:
             self._pairs[(source, target), group][pair] += 1
 
     def rows(self) -> list[Row]:
-        """A group is compared with all the others: by its words, or by its findings where those are unknown."""
+        """A group is compared with all the others: by its words, or by its findings where those are unknown.
+
+        Mappings with no target come last.
+        """
         totals, overall, sizes = self.totals, Counter[Hashable](), Counter[str]()
         for (key, group), count in totals.counts.items():
             overall[key] += count
             sizes[group] += count
         sizes = totals.words or sizes
-        keys: list[Any] = sorted(totals.counts, key=lambda pair: (-overall[pair[0]], pair))
+        keys: list[Any] = sorted(totals.counts, key=lambda pair: (not pair[0][1], -overall[pair[0]], pair))
         hits, everywhere, size = (
             np.array([(totals.counts[key], overall[key[0]], sizes[key[1]]) for key in keys], float).reshape(-1, 3).T
         )

@@ -11,8 +11,8 @@ from ..support.errors import FastmetaError
     "fastmeta_metaphors",
     assigns=["doc.spans"],
     default_config={
-        "spans_key": "metaphors", "model": None, "source": [], "target": [], "domains": None, "min_score": None,
-        "parser": "fast",
+        "spans_key": "metaphors", "model": None, "source": [], "target": [], "topic": [], "domains": None,
+        "min_score": None, "parser": "fast",
     },
 )  # fmt: skip
 def metaphors(
@@ -22,6 +22,7 @@ def metaphors(
     model: str | None,
     source: str | list[str],
     target: str | list[str],
+    topic: str | list[str],
     domains: str | dict[str, list[str]] | None,
     min_score: float | None,
     parser: str,
@@ -31,7 +32,14 @@ def metaphors(
     if model is None and nlp.lang not in ("en", "xx"):
         raise FastmetaError("the ready metaphor model is English; give a model and a parser in the config")
     return Metaphors(
-        spans_key, model=model, source=source, target=target, domains=domains, min_score=min_score, parser=parser
+        spans_key,
+        model=model,
+        source=source,
+        target=target,
+        topic=topic,
+        domains=domains,
+        min_score=min_score,
+        parser=parser,
     )
 
 

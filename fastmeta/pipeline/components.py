@@ -56,7 +56,8 @@ class Metaphors(_Component):
         self.key, self.job = key, find_metaphors([], **options).job
 
     def edges(self, row: Row) -> tuple[int, int]:
-        return min(row["noun_start"], row["predicate_start"]), max(row["noun_end"], row["predicate_end"])
+        start = min(row["noun_start"], row["predicate_start"])
+        return start, start + len(row["expression"])
 
 
 class Idioms(_Component):

@@ -13,9 +13,11 @@ from ..corpus.vocabulary import Vocabulary
 from ..graph.divergence import jsd_matrix
 from ..graph.factorization import factorize
 from ..graph.hierarchy import neighbor_graph
+from ..kernels import dense, detector, jsd, linker, phrase_trie, row_pages, row_sort, tagger, tokenize, word_table
 from ..kernels import factorize as factorizing
-from ..kernels import jsd, linker, phrase_trie, row_pages, row_sort, tagger, tokenize, word_table
 from ..kernels.chooser import HIDDEN
+from ..metaphors.detection.network import english_detector
+from ..metaphors.finding import find_metaphors
 from ..ngrams.counting import count_ngrams
 from ..ngrams.phrase_counts import Paths
 from ..ngrams.streaming import StreamCounter
@@ -34,6 +36,8 @@ from .stages import StageProfile
 
 _NOUNS, _ITERATIONS = 2000, 300
 _FLOPS_IN_A_JSD_TERM = 22
+# Of the tokens of news, the share that `metaphors find` asks the detector about.
+_JUDGED_SHARE = 0.14
 
 
 @dataclass
@@ -131,6 +135,19 @@ class _Jobs:
             "arithmetic",
             tokens * HIDDEN * (30 + 2 * 32),
         )
+
+    def detector(self) -> Job:
+        def run(threads: int) -> None:
+            find_metaphors(self._corpus, threads=threads).summary()
+
+        network, tokens = english_detector().network, self._sizes[0]
+        of_a_token, of_a_word = (
+            sum(layer.weights.size for layer in layers)
+            for layers in (network.convolutions, (network.queries, network.mixing, network.features))
+        )
+        # One instruction does two of these 16-bit multiply-adds, so a pair counts as float32's two operations.
+        work = tokens * (of_a_token + _JUDGED_SHARE * of_a_word)
+        return Job(run, [dense.apply_layer, detector.judge_words], tokens, "tokens", "arithmetic", work)
 
     def jsd(self) -> Job:
         rows, shared = self._counts.shape[0], (self._counts > 0).sum(0).astype(float)

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from ..data import FOLDER
 from ..kernels.jit import Array
-from ..metaphors.model import load_model
+from ..metaphors.model.saved import load_model
 
 
 def sample_text(path: Path, words: int) -> Path:

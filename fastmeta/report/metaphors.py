@@ -7,8 +7,9 @@ from typing import Any
 from ..corpus.places import has_field
 from ..corpus.reader import Corpus
 from ..metaphors.edited import EditedFindings, kept_findings
-from ..metaphors.model import Model
-from ..metaphors.scoring import PAIR_COLUMNS
+from ..metaphors.found import NO_TARGET
+from ..metaphors.model.saved import Model
+from ..metaphors.pairs import PAIR_COLUMNS
 from ..support.errors import FastmetaError
 from ..support.rows import Row
 from ..support.tables import parse_number
@@ -36,7 +37,7 @@ def gather_mappings(findings: Iterable[Row], groupings: Sequence[Grouping], file
     vocabularies = defaultdict[tuple[str, str, str], Counter[tuple[str, str, str]]](Counter)
     spreads, sample = Spreads(groupings), EvenSample[list[Any]](SENTENCES_OF_AN_EXPRESSION, SENTENCES)
     for row in findings:
-        mapping = row["mapping"], row["source"], row["target"]
+        mapping = row["mapping"], row["source"], row["target"] or NO_TARGET
         expression = row["predicate"], row["relation"], row["noun"]
         noun, predicate = (row["noun_start"], row["noun_end"]), (row["predicate_start"], row["predicate_end"])
         vocabularies[mapping][expression] += 1

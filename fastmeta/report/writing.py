@@ -8,12 +8,12 @@ from ..corpus.groups import count_words_by, require_field
 from ..corpus.reader import Corpus, CorpusLike, as_corpus
 from ..corpus.running import for_many_passes
 from ..idioms.language import load_language
-from ..metaphors.domains import Domains
 from ..metaphors.edited import EditedFindings
 from ..metaphors.finding import find_metaphors
-from ..metaphors.model import Model, load_model
+from ..metaphors.model.saved import Model, load_model
+from ..metaphors.naming.word_lists import Domains
 from ..support.errors import FastmetaError
-from ..support.outputs import StrPath, check_output, files_named_by, new_file
+from ..support.outputs import StrPath, check_output, files_named_by, forced, new_file
 from ..support.rows import Row, listed
 from ..support.tables import has_header, read_list
 from .excerpts import FileNames
@@ -32,7 +32,7 @@ def _refuse_findings_as_text(corpus: Corpus) -> None:
 
 
 def _metaphor_note(is_ready_model: bool, focus: dict[str, Any]) -> str:
-    limits = [f"the {side} {', '.join(focus[side])}" for side in ("source", "target") if focus[side]]
+    limits = [f"the {side} {', '.join(focus[side])}" for side in ("source", "target", "topic") if focus[side]]
     limits += ["custom domains"] * bool(focus["domains"])
     limits += [f"scores from {focus['min_score']}"] * (focus["min_score"] is not None)
     model = "the ready English model" if is_ready_model else "a custom model"
@@ -52,27 +52,34 @@ def write_report(
     model: Model | StrPath | None = None,
     source: str | Sequence[str] = (),
     target: str | Sequence[str] = (),
+    topic: str | Sequence[str] = (),
     domains: Domains | None = None,
     min_score: float | None = None,
     parser: StrPath = "fast",
     tmp: StrPath | None = None,
+    force: bool = False,
     threads: int | None = None,
 ) -> Path:
     """Write a corpus's metaphors and idioms as one HTML file that works offline, and return its path.
 
     by: "file" or metadata fields, for the charts. lexicon: known idioms, shown beside the mined ones.
     findings: a corrected table of this corpus's metaphors, to show instead of finding them again.
+    force: replace the output even if it is no report of ours.
     Outside English, metaphors need a `model`. The other options are those of `find_metaphors` and `mine_idioms`.
     """
-    corpus, fields = as_corpus(corpus), list(dict.fromkeys(listed(by))) or ["file"]
+    corpus, fields = as_corpus(corpus, domains, findings, lexicon), list(dict.fromkeys(listed(by))) or ["file"]
     if str(output) == "-":
         raise FastmetaError("a report needs a file to be written to, such as report.html")
     metadata = corpus.metadata.name if corpus.metadata else None
-    check_output(output, [*corpus.files, *files_named_by(findings, metadata, lang, lexicon, model, domains, parser)])
+    with forced(force):
+        check_output(
+            output, [*corpus.files, *files_named_by(findings, metadata, lang, lexicon, model, domains, parser)]
+        )
     _refuse_findings_as_text(corpus)
     focus: dict[str, Any] = {
         "source": listed(source),
         "target": listed(target),
+        "topic": listed(topic),
         "domains": domains,
         "min_score": min_score,
     }
@@ -106,7 +113,7 @@ def write_report(
         notes = notes if findings is None else ["Metaphors come from a table of findings, which may have been edited."]
         notes += [f"Bad lines, records or files skipped: {corpus.skipped_count:,}."] * bool(corpus.skipped_count)
         others = len(files.names) - 1
-        with new_file(output) as draft:
+        with forced(force), new_file(output) as draft:
             draft.write_bytes(
                 render_page(title or files.names[0] + f" and {others:,} more" * bool(others), notes, data)
             )

@@ -25,3 +25,8 @@ def require_choice(name: str, value: object, choices: Collection[str]) -> None:
 def require_at_least(name: str, value: float, minimum: float) -> None:
     if not value >= minimum:
         raise FastmetaError(f"{name} must be at least {minimum}, not {value}")
+
+
+def require_share(name: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise FastmetaError(f"{name} must be from 0 to 1, not {value}")

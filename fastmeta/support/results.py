@@ -49,7 +49,9 @@ def _cell(value: Any) -> str:
 
 def _cells(values: list[Any]) -> list[str]:
     kinds = set(map(type, values))
-    return values if kinds == {str} else list(map(str if kinds <= {int, float, str} else _cell, values))
+    if kinds == {list} and set(map(type, chain.from_iterable(values))) <= {str}:
+        return list(map(" | ".join, values))
+    return values if kinds == {str} else list(map(str if kinds <= {bool, int, float, str} else _cell, values))
 
 
 def _tsv_cells(values: list[Any]) -> list[str]:
@@ -143,7 +145,7 @@ def write_tsv_bytes(columns: Sequence[str], parts: Iterable[Any], output: StrPat
                 file.write(str(part.data, "utf-8"))
 
 
-def choose_format(output: StrPath | None, form: str | None, default: str = "tsv") -> str:
+def choose_format(output: StrPath | None, form: str | None, default: str = "tsv", more: Sequence[str] = ()) -> str:
     if output is None or str(output) == "-":
         if form == "parquet":
             raise FastmetaError("Parquet needs a file: add -o FILE.parquet")
@@ -153,7 +155,8 @@ def choose_format(output: StrPath | None, form: str | None, default: str = "tsv"
         raise FastmetaError(f"{output}: Parquet compresses itself; name a .parquet file")
     if not form and is_workbook(output):
         raise FastmetaError(f"{output}: cannot write .{suffix}; spreadsheets open .csv")
-    return form or {"ndjson": "jsonl"}.get(suffix, suffix if suffix in FORMATS else default)
+    named = {"ndjson": "jsonl", "vert": "vertical", "vrt": "vertical"}.get(suffix, suffix)
+    return form or (named if named in (*FORMATS, *more) else default)
 
 
 def write_rows(rows: Iterable[Row], columns: Sequence[str], output: StrPath | None, form: str, title: str = "") -> None:

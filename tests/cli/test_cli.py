@@ -151,7 +151,7 @@ def test_profile_reports_each_measure(cli):
 
 
 def test_a_field_never_replaces_a_column_of_the_results(cli):
-    record = {"text": "The cuts have fuelled resentment.", "source": "Gazette", "count": "many"}
+    record = {"text": "The news has fuelled resentment.", "source": "Gazette", "count": "many"}
     Path("a.jsonl").write_text(json.dumps(record))
     cli("metaphors", "find", "a.jsonl", "--field", "source", "-o", "found.csv")
     direct = cli("metaphors", "find", "a.jsonl", "--by", "source", "--format", "json")

@@ -1,8 +1,9 @@
 import csv
+import dataclasses
+import json
 import shutil
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import fastmeta
@@ -10,8 +11,7 @@ from fastmeta import FastmetaError, evaluate_metaphors, find_associations, find_
 from fastmeta.demo import RELATIONS, TEXT
 from fastmeta.support.results import write_rows
 
-ANGER = "“Żal”: the cuts have fuelled resentment."
-ECONOMY = "The economy stalled. Brexit has crumbled."
+ANGER = "“Żal”: the news has fuelled resentment."
 LITERAL = "They built a bridge."
 
 
@@ -20,62 +20,41 @@ def small_model(tmp_path_factory):
     return fastmeta.learn_metaphors(RELATIONS, tmp_path_factory.mktemp("models") / "small", nouns=500, clusters=150)
 
 
-def test_a_finding_has_its_mapping_offsets_and_stand_ins():
-    (row,) = pd.DataFrame(find_metaphors([LITERAL, ANGER])).to_dict("records")
-    assert (row["line"], row["noun"], row["relation"], row["predicate"]) == (2, "resentment", "obj", "fuel")
-    assert (
-        ANGER[row["offset"] :].startswith(row["sentence"]) and row["mapping"] == f"{row['target']} is {row['source']}"
-    )
-    assert [row["sentence"][row[f"{word}_start"] : row[f"{word}_end"]] for word in ("noun", "predicate")] == [
-        "resentment",
-        "fuelled",
-    ]
-    assert row["evidence"] and row["literal"]
-
-
-def test_sources_targets_and_domains_narrow_and_name():
-    def mappings(**options):
-        return [row["mapping"] for row in find_metaphors([ANGER, ECONOMY, LITERAL], **options)]
-
-    assert mappings(source="fire") == ["RESENTMENT is FIRE"]
-    assert [mapping.split()[0] for mapping in mappings(target=["economy", "Brexit"])] == ["ECONOMY", "BREXIT"]
-    assert mappings(domains={"Heat": ["fire", "fuel"], "Anger": ["resentment", "rage"]}) == ["ANGER is HEAT"]
-    assert mappings(min_score=1) == [] and mappings(target="economy, Brexit") == mappings(target=["economy", "Brexit"])
-    with pytest.warns(UserWarning, match="did you mean 'economy'"):
-        mappings(target="econmy")
-    with pytest.raises(FastmetaError, match="does not know the noun 'firre'; did you mean 'fire'"):
-        mappings(source="firre")
-
-
-def test_a_source_lends_only_what_is_its_own():
-    def found(source, *texts):
-        return [row["predicate"] for row in find_metaphors(texts, source=source)]
-
-    assert found("war", "They wage a struggle.", "They must end the discussion.", "We continue our efforts.") == [
-        "wage"
-    ]
-    assert found("building", "They build trust.", "That is the main goal.", "It is public opinion.") == ["build"]
-    assert found("fire", "The remark sparked outrage.") == ["spark"]
-
-
-def test_score_and_find_share_one_scorer():
-    found = list(find_metaphors(TEXT))
-    assert len(found) > 8 and [row["score"] for row in fastmeta.score_pairs(found)] == [row["score"] for row in found]
+def test_pairs_are_scored_in_any_form():
     pairs = [
         ("dispute", "amod", "bitter"),
         ("complaints", "nmod", "flood of"),
         ("poverty", "nmod", "war on"),
         ("life", "cop", "journey"),
+        ("Resentment", "obj", "fuelled"),
     ]
-    literal = [("almond", "amod", "bitter"), ("Rope", "OBJ", "cut"), ("idea", "obj", "explain"), ("zzz", "obj", "zzz")]
-    assert [row["metaphor"] for row in fastmeta.score_pairs(pairs + literal)][:-1] == [1, 1, 1, 1, 0, 0, 0]
+    literal = [("almond", "amod", "bitter"), ("Rope", "OBJ", "cut"), ("idea", "obj", "explain")]
+    literal += [("policy", "amod", "new"), ("zzz", "obj", "qqq"), ("żó łw", "subj", "…")]
+    scored = list(fastmeta.score_pairs(pairs + literal))
+    assert [row["metaphor"] for row in scored] == [1] * len(pairs) + [0] * len(literal)
+    assert [next(fastmeta.score_pairs([pair]))["score"] for pair in pairs] == [row["score"] for row in scored[:5]]
+
+
+def test_transfer_needs_no_detector():
+    model = dataclasses.replace(fastmeta.load_model(), language=None)
+    texts = [ANGER, LITERAL, "We adopted a new policy."]
+    (row,) = find_metaphors(texts, model=model, min_score=0.8)
+    assert (row["noun"], row["predicate"], row["listed"], row["literal"]) == ("resentment", "fuel", False, [])
+    assert row["source"].lower() == row["evidence"][0]
+    assert [row["mapping"] for row in find_metaphors(texts, method="transfer", source="fire", min_score=0.8)] == [
+        "RESENTMENT is FIRE"
+    ]
+    pairs = [("resentment", "obj", "fuel"), ("policy", "amod", "new"), ("zzz", "obj", "qqq")]
+    assert [row["metaphor"] for row in fastmeta.score_pairs(pairs, model=model)] == [1, 0, 0]
+    with pytest.raises(FastmetaError, match="is for English"):
+        find_metaphors(texts, model=model, method="context")
 
 
 def test_ids_survive_threads_thresholds_and_a_move(tmp_path):
     moved = shutil.copy(TEXT, tmp_path)
     strict, loose = (
         [row["id"] for row in found]
-        for found in (find_metaphors(TEXT, threads=1), find_metaphors(moved, min_score=0.6))
+        for found in (find_metaphors(TEXT, threads=1), find_metaphors(moved, min_score=0.05))
     )
     assert set(strict) < set(loose) and len(set(loose)) == len(loose)
 
@@ -102,9 +81,23 @@ def test_summaries_by_metadata_and_of_an_edited_table(tmp_path):
         findings.summary("colour")
 
 
-def test_associations_leave_out_the_source_s_own_kind():
-    targets = {noun for row in find_associations(["child", "vehicles", "disease"]) for noun in row["targets"]}
-    assert "corruption" in targets and not targets & {"parent", "son", "car", "ship", "infection"}
+@pytest.mark.parametrize("method", ["context", "transfer"])
+def test_associations_leave_out_the_source_s_own_kind(method):
+    rows = find_associations(["child", "vehicles", "disease"], method=method, features=5)
+    targets = {noun for row in rows for noun in row["targets"]}
+    assert {"economy", "crisis"} <= targets and all(row["features"] for row in rows)
+    assert not targets & {"parent", "son", "car", "ship", "infection", "kind", "one"}
+
+
+def test_the_paper_s_default_level_shows_its_figure_3():
+    rows = find_associations(["fire", "disease"], method="paper")
+    shown = [(row["source"], set(row["targets"])) for row in rows]
+    for source, nouns in (
+        ("fire", {"war", "battle"}),
+        ("fire", {"conflict", "tension"}),
+        ("disease", {"poverty", "evil"}),
+    ):
+        assert any(source == own and nouns <= targets for own, targets in shown)
 
 
 def test_the_paper_ranks_clusters_by_equation_5(small_model):
@@ -113,11 +106,12 @@ def test_the_paper_ranks_clusters_by_equation_5(small_model):
     clusters = [
         cluster for cluster in np.argsort(-chances) if cluster in model.owners[2] and cluster != model.owners[2, source]
     ]
-    rows = find_associations("disease", model=model, method="paper", features=50)
+    rows = find_associations("disease", model=model, method="paper", level=3, features=50)
     assert [row["targets"] for row in rows] == [
         [model.nouns[n] for n in np.flatnonzero(model.owners[2] == c)] for c in clusters[:5]
     ]
     assert "eradicate (obj)" in {feature for row in rows for feature in row["features"]}
+    rows = find_associations("disease", model=model, method="paper")
     texts = [f"We must eradicate the {noun}." for row in rows for noun in row["targets"]]
     assert {row["source"] for row in find_metaphors(texts, model=model, source="disease", method="paper")} == {
         "DISEASE"
@@ -152,7 +146,7 @@ def test_one_seed_gives_one_model_and_little_text_is_named(tmp_path):
 
 def test_evaluation_measures(tmp_path):
     files = {
-        "mappings": "source\ttarget\nfire\tconflict\ndisease\tcorruption\nvehicle\teconomy\n",
+        "mappings": "source\ttarget\nfire\tconflict\ndisease\tviolence\nvehicle\teconomy\n",
         "features": "source\tpredicate\ndisease\tcure\ndisease\tpaint\n",
         "verbs": "sentence\tposition\tlabel\nThey have fuelled resentment .\t2\t1\nWe cut the rope .\t1\t1\n",
         "judgements": "judge_1\tjudge_2\n" + "1\t1\n" * 4 + "0\t0\n" * 4 + "1\t0\n" * 2 + "\t\n",
@@ -176,16 +170,36 @@ def test_a_sheet_for_judges_hides_the_scores(cli):
     assert "no row has been judged" in cli("metaphors", "evaluate", "--judgements", "sheet.csv", fails=True)
 
 
+def test_measures_in_context(tmp_path):
+    words = {
+        "words": ["Cuts", "fuelled", "resentment", "."],
+        "labels": [0, 1, 1, 0],
+        "tags": ["X", "VERB", "NOUN", "X"],
+    }
+    use = {"text": ANGER, "start": ANGER.index("fuelled"), "end": ANGER.index(" res"), "label": 1}
+    uses = [
+        use | {"sources": ["FIRE"]},
+        use | {"sources": ["WAR"]},
+        {"text": LITERAL, "start": 5, "end": 10, "label": 1},
+    ]
+    for name, records in (("words", [words]), ("uses", uses)):
+        (tmp_path / name).write_text("".join(json.dumps(record) + "\n" for record in records))
+    rows = evaluate_metaphors(methods=["context"], words=tmp_path / "words", uses=tmp_path / "uses")
+    values = {(row["data"], row["measure"]): row["value"] for row in rows}
+    assert (values["words", "verb f"], values["words", "content recall"]) == (1, 0.5)
+    assert (values["uses", "precision"], values["uses", "recall"], values["uses", "source accuracy"]) == (1, 0.667, 0.5)
+    with pytest.raises(FastmetaError, match="line 1: not a JSON object with words, labels"):
+        evaluate_metaphors(words=tmp_path / "uses")
+
+
 def test_accuracy_on_shared_gold(shared):
+    """The detector and its teacher never saw LCC."""
     gold = shared / "gold"
-    rows = evaluate_metaphors(
-        methods=["transfer"],
-        pairs=[gold / "pairs_moh_x.tsv"],
-        mappings=gold / "mappings.tsv",
-        frames=gold / "frames.tsv",
-    )
+    rows = evaluate_metaphors(methods=["context"], uses=gold / "lcc.jsonl.zst")
+    rows += evaluate_metaphors(methods=["transfer"], mappings=gold / "mappings.tsv", frames=gold / "frames.tsv")
     values = {row["measure"]: row["value"] for row in rows}
-    assert values["f"] >= 0.74 and values["specificity"] >= 0.65
+    assert values["recall"] >= 0.55 and values["precision"] >= 0.75 and values["source accuracy"] >= 0.73
+    assert values["specificity"] >= 0.65
 
 
 def test_two_files_of_one_name_are_not_taken_for_one():

@@ -19,7 +19,7 @@ def labelled(doc, key):
 
 
 def test_metaphors_are_those_of_the_function():
-    texts = ["", "😀 Café. " + TEXT.read_text("utf-8"), "  ", "The cuts have fuelled resentment."]
+    texts = ["", "😀 Café. " + TEXT.read_text("utf-8"), "  ", "The news has fuelled resentment."]
     docs, rows = list(pipeline("fastmeta_metaphors").pipe(texts, batch_size=3)), list(fastmeta.find_metaphors(texts))
     assert [span for doc in docs for span in labelled(doc, "metaphors")] == [
         (row["expression"], row["mapping"]) for row in rows
@@ -37,7 +37,7 @@ def test_idioms_come_from_a_lexicon_or_from_markers():
 
 
 def test_pipelines_and_documents_can_be_saved(tmp_path):
-    nlp, text = pipeline("fastmeta_metaphors", source="fire"), "The cuts have fuelled resentment."
+    nlp, text = pipeline("fastmeta_metaphors", source="fire"), "The news has fuelled resentment."
     nlp.to_disk(tmp_path)
     for again in (spacy.load(tmp_path), pickle.loads(pickle.dumps(nlp))):
         doc = spacy.tokens.Doc(again.vocab).from_bytes(again(text).to_bytes())

@@ -8,4 +8,4 @@ def test_a_pipeline_without_a_parser_is_refused(tmp_path):
     pipeline.add_pipe("sentencizer")
     pipeline.to_disk(tmp_path)
     with pytest.raises(fastmeta.FastmetaError, match="has no parser"):
-        fastmeta.extract_relations(["The cuts have fuelled resentment."], parser=f"spacy:{tmp_path}")
+        fastmeta.extract_relations(["The news has fuelled resentment."], parser=f"spacy:{tmp_path}")

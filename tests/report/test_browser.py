@@ -136,7 +136,7 @@ def test_charts_give_rates_per_million_words(visit, sample_report):
 
 
 def test_hostile_text_stays_text(visit, tmp_path):
-    corpus, metaphor = tmp_path / f"{IMAGE}😀.jsonl", f"{HOSTILE}, the cuts have fuelled resentment in {IMAGE}"
+    corpus, metaphor = tmp_path / f"{IMAGE}😀.jsonl", f"See {HOSTILE}, the news has fuelled resentment in {IMAGE}"
     before_idiom = f"{IMAGE} </script> 😀𝒳😀 and it was the proverbial "
     texts = [metaphor, f"{before_idiom}last straw"]
     corpus.write_text("".join(json.dumps({"text": text, IMAGE: HOSTILE}) + "\n" for text in texts))
@@ -178,7 +178,7 @@ def test_empty_views_say_why(visit, tmp_path):
 
 
 def test_polish_gets_idioms_and_no_english_metaphors(visit, tmp_path):
-    texts = ["To był przysłowiowy gwóźdź do trumny.", "The cuts have fuelled resentment."]
+    texts = ["To był przysłowiowy gwóźdź do trumny.", "The news has fuelled resentment."]
     page = visit(fastmeta.write_report(texts, tmp_path / "r.html", lang="pl"))
     page.get_by_role("searchbox").fill("gwozdz")
     assert column(page, 1) == ["gwóźdź do trumny"]
@@ -188,7 +188,7 @@ def test_polish_gets_idioms_and_no_english_metaphors(visit, tmp_path):
 
 
 def test_100_000_findings_make_a_bounded_page(visit, tmp_path, monkeypatch):
-    row = next(iter(fastmeta.find_metaphors(["The cuts have fuelled resentment."])))
+    row = next(iter(fastmeta.find_metaphors(["The news has fuelled resentment."])))
 
     def finding(at):
         source, target = ("FIRE", "ANGER") if at % 5 == 0 else (f"S{at % 211}", f"T{at % 101}")

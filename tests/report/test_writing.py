@@ -82,7 +82,7 @@ def test_files_in_unrelated_folders_keep_their_folders_private():
 
 
 def test_small_groups_are_merged_without_losing_counts(tmp_path):
-    records = [{"text": "The cuts have fuelled resentment.", "n": at} for at in range(MOST_GROUPS + 30)]
+    records = [{"text": "The news has fuelled resentment.", "n": at} for at in range(MOST_GROUPS + 30)]
     data = data_of(fastmeta.write_report(records, tmp_path / "r.html", by="n"))
     counts = counts_by_group(data, data["mappings"][0])
     assert len(counts) == MOST_GROUPS + 1 and counts["(30 smaller ones)"] == 30
@@ -151,7 +151,7 @@ def test_samples_keep_to_the_budget_and_cover_the_whole_stream():
 
 
 def test_corrections_reach_the_page_from_another_folder(cli, tmp_path):
-    Path("a.txt").write_text("The cuts have fuelled resentment.\nThat fuelled anger.\n")
+    Path("a.txt").write_text("The news has fuelled resentment.\nThat fuelled anger.\n")
     Path("parties.csv").write_text("file,party\na,Green\n")
     rows = list(fastmeta.find_metaphors(tmp_path / "a.txt"))
     pd.DataFrame([rows[0] | {"source": "HEAT", "mapping": ""}, rows[1] | {"reject": "x"}]).to_csv("found.csv")

@@ -5,22 +5,23 @@ const NO_MODEL = "Metaphors were not looked for: the ready model is English, and
 const mappingName = (mapping) => `${mapping.target} is ${mapping.source}`;
 
 function wording([predicate, relation, noun]) {
-  const unusual = { subj: `${noun} ${predicate}`, cop: `${noun} is ${predicate}`, iobj: `${predicate} … ${noun}` };
-  return unusual[relation] ?? `${predicate} ${noun}`;
+  const nmod = predicate.includes(" ") ? null : `${noun} ${predicate}`;
+  const unusual = { nmod, subj: `${noun} ${predicate}`, cop: `${noun} is ${predicate}`, iobj: `${predicate} … ${noun}` };
+  return (unusual[relation] ?? `${predicate} ${noun}`).trim();
 }
 
 // A mapping that many different words carry is better evidence than one set phrase, however frequent.
-// OBJECT goes last, as it only collects the verbs that suit any physical thing.
+// OBJECT only collects the words that suit any physical thing, and ? the metaphors with no target, so they go last.
 function byVocabulary(mappings) {
-  const range = ({ source, expressions }) =>
-    source === "OBJECT" ? 0 : new Set(expressions.map(([predicate]) => predicate)).size;
+  const range = ({ source, target, expressions }) =>
+    source === "OBJECT" || target === "?" ? 0 : new Set(expressions.map(([predicate]) => predicate)).size;
   const ranges = new Map(mappings.map((mapping) => [mapping, range(mapping)]));
   return [...mappings].sort((a, b) => ranges.get(b) - ranges.get(a));
 }
 
 function sentence([file, line, pieces, isNounFirst]) {
   const roles = isNounFirst ? ["target", "source"] : ["source", "target"];
-  const text = pieces.map((piece, at) => (at % 2 ? html("mark", { class: roles[at >> 1] }, piece) : piece));
+  const text = pieces.map((piece, at) => (at % 2 && piece ? html("mark", { class: roles[at >> 1] }, piece) : piece));
   return html("li", {}, html("p", { dir: "auto" }, text), html("cite", {}, place(file, line)));
 }
 

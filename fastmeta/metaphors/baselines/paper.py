@@ -7,18 +7,32 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..graph.matrices import members_of, share_of_rows
-from ..kernels.relation_codes import IOBJ
-from ..support.errors import FastmetaError, require_extra
-from .associations import Associator, Target
-from .model import Array, Model
+from ...graph.matrices import members_of, share_of_rows
+from ...kernels.relation_codes import IOBJ
+from ...support.errors import FastmetaError, require_extra
+from ..associations.associator import Associator, Target, best_first
+from ..model.saved import Array, Model
 
-SALIENT_FEATURES, PREFERRED_CLASSES = 50, 5
+PREFERRED_CLASSES = 5
 _MOST_NOUNS_FOR_WARD = 10_000
 
 
 class RandomWalk(Associator):
     """Ranks a level's clusters by equation 5, and carries over the source's salient features."""
+
+    # As in the paper's Figure 3. Our hierarchy shrinks more slowly than its does, so level 3 would list near-synonyms.
+    nouns_a_cluster = 15
+
+    def __init__(self, model: Model, level: int | None) -> None:
+        super().__init__(model, level)
+        self.links = model.links
+
+    def walk(self, source: int) -> Array:
+        """Equation 5: the chance of reaching each group from the source."""
+        chances = self.links[0][[self.model.nearest_in_graph[source]]].toarray()[0]
+        for links in self.links[1 : self.level]:
+            chances = chances @ links
+        return chances
 
     def noun_scores(self, source: int) -> Array:
         return self.walk(source)[self.groups]
@@ -27,8 +41,9 @@ class RandomWalk(Associator):
         chances, own = self.walk(source), self.groups[self.model.nearest_in_graph[source]]
         chances[own] = 0
         chances *= np.bincount(self.groups, minlength=len(chances)) > 0
-        ranked = np.argsort(-chances, kind="stable")[: min(top, np.count_nonzero(chances))]
-        return [Target(np.flatnonzero(self.groups == group), float(chances[group])) for group in ranked]
+        return [
+            Target(np.flatnonzero(self.groups == group), float(chances[group])) for group in best_first(chances, top)
+        ]
 
     @cached_property
     def verb_counts(self) -> Any:
@@ -51,25 +66,31 @@ class RandomWalk(Associator):
         preferred[given.row[order[kept]], ranks[kept]] = given.col[order[kept]]
         return preferred
 
-    def features(self, source: int, target: Target) -> Array:
+    def features(self, source: int, target: Target) -> list[str]:
+        return list(map(self.model.feature_name, self.salient_features(source, target)))
+
+    def salient_features(self, source: int, target: Target) -> Array:
         counts = self.verb_counts
         entries = [slice(*counts.indptr[noun : noun + 2]) for noun in (source, *target.nouns)]
         own, of_cluster = counts.indices[entries[0]], np.zeros(counts.shape[1], np.float32)
         for part in entries[1:]:
             of_cluster[counts.indices[part]] += counts.data[part]
         salience = counts.data[entries[0]] * of_cluster[own]
-        best = own[np.argsort(-salience, kind="stable")[: min(SALIENT_FEATURES, np.count_nonzero(salience))]]
+        best = own[best_first(salience)]
         return best[(self._preferred[best] == self.model.classes[self.model.nearest_in_graph[source]]).any(1)]
 
 
 class Agglomerative(RandomWalk):
     """Ward's tree, cut to the graph's level sizes. A cluster links to all those above it, by their centroids' JSD."""
 
-    def __init__(self, model: Model, level: int) -> None:
+    # Its links are nearly even, so after many levels every source would reach the same clusters.
+    nouns_a_cluster = 4
+
+    def __init__(self, model: Model, level: int | None) -> None:
         from scipy.cluster.hierarchy import fcluster, linkage
         from scipy.spatial.distance import squareform
 
-        from ..graph.divergence import jsd_matrix
+        from ...graph.divergence import jsd_matrix
 
         super().__init__(model, level)
         if model.graph_size > _MOST_NOUNS_FOR_WARD:
@@ -102,7 +123,7 @@ def load_wordnet() -> Any:
 class WordNetSisters(RandomWalk):
     """The sisters of the first sense's hypernyms two levels up. A sister's nouns are its own and its hyponyms'."""
 
-    def __init__(self, model: Model, level: int) -> None:
+    def __init__(self, model: Model, level: int | None) -> None:
         super().__init__(model, level)
         self._wordnet = load_wordnet()
 

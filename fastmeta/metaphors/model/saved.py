@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..data import FOLDER
-from ..graph.matrices import share_of_rows, sigmoid, unit_rows
-from ..kernels.relation_codes import IOBJ, RELATIONS
-from ..support.errors import FastmetaError
-from ..support.folders import FolderWriter, SavedFolder, pack_words, unpack_words
-from ..support.outputs import StrPath
+from ...data import FOLDER
+from ...graph.matrices import share_of_rows, sigmoid, unit_rows
+from ...kernels.relation_codes import AMOD, COP, IOBJ, NMOD, OBJ, RELATIONS, SUBJ
+from ...support.errors import FastmetaError
+from ...support.folders import FolderWriter, SavedFolder, pack_words, unpack_words
+from ...support.outputs import StrPath
 
 Array = NDArray[Any]
 KIND, READY_MODEL = "metaphor model", FOLDER / "models" / "en"
@@ -51,7 +51,6 @@ class Model:
     topic_fit: Array = field(default_factory=lambda: np.zeros(0))
     literal_fit: Array = field(default_factory=lambda: np.zeros(0))
     vividness: Array = field(default_factory=lambda: np.zeros(0))
-    stand_ins: Array = field(default_factory=lambda: np.zeros(0))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without what it has cached, which depends on its use so far."""
@@ -72,6 +71,7 @@ class Model:
     def load(cls, path: StrPath) -> "Model":
         folder = SavedFolder(path, KIND)
         saved: dict[str, Any] = folder.read_compressed("words")
+        saved.pop("stand_ins", None)  # Version 0.1.0 saved these, but they held opposites.
         saved |= {name: unpack_words(saved[name]) for name in ("nouns", "predicates")}
         saved |= {name: folder.read_array(name) for name in ("grammar", "topics")}
         sizes = [saved["owners"].shape[1], *folder.facts["levels"]]
@@ -102,8 +102,8 @@ class Model:
 
     def base_forms(self, word: str) -> list[str]:
         """The word folded, and then its dictionary lemma."""
-        from ..corpus.folding import fold_word
-        from ..corpus.lemmas import lemmatize
+        from ...corpus.folding import fold_word
+        from ...corpus.lemmas import lemmatize
 
         folded = " ".join(fold_word(word).split())
         return [folded, *(lemmatize([folded], self.language) if self.language else [])]
@@ -113,6 +113,20 @@ class Model:
         if word in self.noun_index:
             return self.noun_index[word]
         return next((self.noun_index[form] for form in self.base_forms(word) if form in self.noun_index), -1)
+
+    def find_feature(self, relation: int, predicate: str) -> int:
+        """The feature, else the same word in its nearest relation (a participle as its verb), else -1."""
+        if (relation, predicate) in self.feature_index:
+            return self.feature_index[relation, predicate]
+        forms = self.base_forms(predicate)
+        keys = [(relation, form) for form in forms]
+        if relation in (NMOD, COP):
+            heads = self.base_forms(forms[0].partition(" ")[0])
+            keys += [key for head in heads for key in ((COP, head), (NMOD, f"{head} of"))]
+        else:
+            verbs = (SUBJ, OBJ) if relation == AMOD and predicate.endswith("ing") else (OBJ, SUBJ, IOBJ)
+            keys += [(each, form) for form in forms for each in verbs]
+        return next((self.feature_index[key] for key in keys if key in self.feature_index), -1)
 
     def misspelled(self, word: str, likeness: float = 0.9) -> str | None:
         """The noun that an unknown word is much like, if any is."""
@@ -131,6 +145,11 @@ class Model:
     def clusters(self, level: int) -> Array:
         """Each noun's cluster at a level, counted from 1. A noun outside the graph takes its nearest neighbour's."""
         return self.owners[min(level, len(self.owners)) - 1][self.nearest_in_graph]
+
+    def level_with(self, nouns_a_cluster: float) -> int:
+        """The level whose clusters are nearest to this size. A larger graph takes more levels to get there."""
+        sizes = np.array([self.graph_size / len(np.unique(owners)) for owners in self.owners])
+        return 1 + int(np.abs(np.log(sizes / nouns_a_cluster)).argmin())
 
     @cached_property
     def grammar_vectors(self) -> Array:

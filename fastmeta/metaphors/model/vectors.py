@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..graph.matrices import members_of, unit_rows
-from ..kernels.cooccurrence import count_nearby
-from ..kernels.jit import Array
-from ..support.threads import map_slices, single_threaded_blas, slices
+from ...graph.matrices import members_of, unit_rows
+from ...kernels.cooccurrence import count_nearby
+from ...kernels.jit import Array
+from ...support.threads import map_slices, single_threaded_blas, slices
 
 DIMENSIONS = 128
 TOPIC_REACH = 12

@@ -7,31 +7,29 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..corpus.blocks import Block
-from ..corpus.reader import Corpus, CorpusLike, as_corpus
-from ..corpus.running import resumable, run_job
-from ..corpus.shards import Part
-from ..corpus.vocabulary import Vocabulary
-from ..graph.divergence import smallest
-from ..graph.hierarchy import build_hierarchy, neighbor_graph
-from ..graph.matrices import unit_rows
-from ..kernels.cooccurrence import row_products
-from ..kernels.jit import Array
-from ..kernels.relation_codes import AMOD, IOBJ, NMOD
-from ..relations.parsers import Parser
-from ..relations.table import COLUMNS as TABLE_COLUMNS
-from ..relations.table import RelationCounts, RelationTable
-from ..support.errors import FastmetaError, require_at_least
-from ..support.folders import new_folder
-from ..support.outputs import StrPath, protect_inputs
-from ..support.stages import stage
-from ..support.tables import has_header
-from ..support.threads import map_slices, single_threaded_blas
+from ...corpus.blocks import Block
+from ...corpus.reader import Corpus, CorpusLike, as_corpus
+from ...corpus.running import resumable, run_job
+from ...corpus.shards import Part
+from ...corpus.vocabulary import Vocabulary
+from ...graph.hierarchy import build_hierarchy, neighbor_graph
+from ...graph.matrices import unit_rows
+from ...kernels.cooccurrence import row_products
+from ...kernels.jit import Array
+from ...kernels.relation_codes import AMOD, IOBJ, NMOD
+from ...relations.parsers import Parser
+from ...relations.table import COLUMNS as TABLE_COLUMNS
+from ...relations.table import RelationCounts, RelationTable
+from ...support.errors import FastmetaError, require_at_least
+from ...support.folders import new_folder
+from ...support.outputs import StrPath, protect_inputs
+from ...support.stages import stage
+from ...support.tables import has_header
+from ...support.threads import map_slices, single_threaded_blas
 from .concreteness import Seeds, learn_axes, learn_vividness
-from .model import KIND, SIMILARITY_STEP, Model, positive_pmi
+from .saved import KIND, SIMILARITY_STEP, Model, positive_pmi
 from .vectors import TopicSample, as_bytes, nearest_rows, reduce_rows, spectral_classes
 
-STAND_INS = 24
 _KNOWN_NOUNS = 16_000
 _LEAST_NOUNS, _USEFUL_RELATIONS = 20, 300_000
 # Above this many entries, those seen once are dropped.
@@ -130,31 +128,6 @@ def _fit_entries(model: Model, threads: int | None) -> None:
     model.topic_fit, model.literal_fit = np.rint(fits.clip(0, 0.9) / SIMILARITY_STEP).astype(np.uint8)
 
 
-def _stand_ins(model: Model, threads: int | None) -> Array:
-    """For each verb and adjective, the less physical ones in its relation that take the same abstract nouns."""
-    found = np.full((len(model.predicates), STAND_INS), -1, np.int32)
-    vivid = model.vividness
-    abstract = model.with_values(model.association * (1 - model.physicality)[model.counts.indices])
-    abstract = sparse.diags_array(1 / np.sqrt((abstract * abstract).sum(1) + 10)).astype(np.float32) @ abstract
-    for relation in range(AMOD + 1):
-        features = np.flatnonzero((model.relations == relation) & (model.feature_totals >= 20))
-        common = features[np.argsort(-model.feature_totals[features], kind="stable")[:1500]]
-        others, size = abstract[common].T.tocsr(), min(STAND_INS, len(common))
-
-        def fill(
-            part: slice, features: Array = features, common: Array = common, others: Any = others, size: int = size
-        ) -> None:
-            likeness = (abstract[features[part]] @ others).toarray() * (
-                vivid[common] < np.minimum(vivid[features[part], None], 0.1)
-            )
-            likeness *= features[part, None] != common
-            columns, distances = smallest((1 - likeness).clip(0).astype(np.float32), size)
-            found[features[part], :size] = np.where(distances < 0.95, common[columns], -1)
-
-        map_slices(fill, len(features), 256, threads)
-    return found
-
-
 def learn_metaphors(
     inputs: CorpusLike,
     output: StrPath,
@@ -170,7 +143,7 @@ def learn_metaphors(
 
     nouns, clusters: the size of the graph's first two layers. lang: a code or a file, for the seed words.
     """
-    corpus, seeds = as_corpus(inputs), Seeds.load(lang)
+    corpus, seeds = as_corpus(inputs, lang if Path(lang).suffix else None), Seeds.load(lang)
     require_at_least("nouns", nouns, _LEAST_NOUNS)
     require_at_least("clusters", clusters, 2)
     protect_inputs(output, corpus.files)
@@ -225,7 +198,6 @@ def learn_metaphors(
             )
             _fit_entries(model, threads)
             model.vividness = learn_vividness(model, seeds)
-            model.stand_ins = _stand_ins(model, threads)
         model.save(folder)
         options = {"nouns": size, "clusters": levels[0].links.shape[1], "parser": Path(parser).name, "seed": seed}
         folder.facts |= {"options": options, "relations": total, **corpus.provenance()}

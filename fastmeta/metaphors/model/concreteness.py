@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..corpus.folding import fold_word
-from ..graph.matrices import members_of, share_of_rows, unit_rows
-from ..kernels.jit import Array
-from ..kernels.relation_codes import AMOD, IOBJ, NMOD
-from ..support.errors import FastmetaError
-from ..support.outputs import StrPath
-from ..support.text_files import language_file, read_lines
-from .model import Model
+from ...corpus.folding import fold_word
+from ...graph.matrices import members_of, share_of_rows, unit_rows
+from ...kernels.jit import Array
+from ...kernels.relation_codes import AMOD, IOBJ, NMOD
+from ...support.errors import FastmetaError
+from ...support.outputs import StrPath
+from ...support.text_files import language_file, read_lines
+from .saved import Model
 
 _LEAST_SEEDS = 3
 _RELIABLE_NOUNS = 8000

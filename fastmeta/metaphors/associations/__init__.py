@@ -1,0 +1,1 @@
+"""Which targets a source is used for, in language at large."""

@@ -1,0 +1,1 @@
+"""The concept graph and word statistics that are learned from a corpus."""

@@ -1,0 +1,1 @@
+"""Gives a metaphorical word its source domain, target and topic."""
