@@ -137,7 +137,7 @@ def test_charts_give_rates_per_million_words(visit, sample_report):
 
 def test_hostile_text_stays_text(visit, tmp_path):
     corpus, metaphor = tmp_path / f"{IMAGE}😀.jsonl", f"See {HOSTILE}, the news has fuelled resentment in {IMAGE} us"
-    before_idiom = f"{IMAGE} </script> 😀𝒳😀 and it was the proverbial "
+    before_idiom = f"See {IMAGE} </script> 😀𝒳😀 and it was the proverbial "
     texts = [metaphor, f"{before_idiom}last straw"]
     corpus.write_text("".join(json.dumps({"text": text, IMAGE: HOSTILE}) + "\n" for text in texts))
     path = fastmeta.write_report(
