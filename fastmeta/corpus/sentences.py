@@ -51,15 +51,18 @@ class Sentences:
         tokens = block.chunk.text, block.starts, block.ends, block.ids
         return roles_.number_sentences(*tokens, self._roles, character_classes(), self._dotted, self._ordinals)
 
-    def around(self, block: Block, firsts: Array, lasts: Array) -> tuple[Array, Array]:
-        """Widen ranges of tokens, each from a first to a last one, to their sentences."""
+    def around(self, block: Block, firsts: Array, lasts: Array, numbers: Array | None = None) -> tuple[Array, Array]:
+        """Widen ranges of tokens, each from a first to a last one, to their sentences.
+
+        numbers: the block's sentences, if the caller has split it already.
+        """
         if not len(firsts):
             return firsts, lasts
-        numbers = self(block)
+        numbers = self(block) if numbers is None else numbers
         opening, closing = numbers.searchsorted(numbers[firsts]), numbers.searchsorted(numbers[lasts], "right") - 1
         return np.maximum(opening, firsts - _LONGEST_HALF_SENTENCE), np.minimum(closing, lasts + _LONGEST_HALF_SENTENCE)
 
-    def spans(self, block: Block, firsts: Array, lasts: Array) -> Array:
+    def spans(self, block: Block, firsts: Array, lasts: Array, numbers: Array | None = None) -> Array:
         """Like `around`, as rows of byte offsets."""
-        opening, closing = self.around(block, firsts, lasts)
+        opening, closing = self.around(block, firsts, lasts, numbers)
         return np.stack([block.starts[opening], block.ends[closing]], 1)

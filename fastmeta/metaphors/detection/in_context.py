@@ -35,6 +35,7 @@ class ContextFinder:
         unlisted = judged.tokens[~named.is_listed]
         words[~named.is_listed], literal[~named.is_listed] = self._judge.lemmas_at(reading, unlisted), ""
         prepositions = np.array(targets.prepositions, object)
+        sentences = self._judge.parser.sentences.spans(block, judged.tokens, judged.tokens, reading.tokens.sentences)
         found = Found(
             nouns=targets.nouns,
             relations=targets.relations,
@@ -49,7 +50,7 @@ class ContextFinder:
             noun_spans=targets.spans,
             predicate_spans=np.stack([block.starts[named.firsts], block.ends[judged.tokens]], 1),
             phrase_ends=block.ends[named.lasts],
-            sentence_spans=self._judge.parser.sentences.spans(block, judged.tokens, judged.tokens),
+            sentence_spans=sentences,
         )
         # "Tidal wave" is one finding, although "tidal" is listed too.
         is_part = np.zeros(len(scores), bool)

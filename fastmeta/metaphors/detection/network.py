@@ -72,14 +72,13 @@ class Reading(NamedTuple):
 
 
 class Judgements(NamedTuple):
-    """For each token that was judged, its two logits and scores; and if it was named, as in `Verdicts`."""
+    """For each judged token, its two logits and scores; and if it was named, its sources' logits and target."""
 
     tokens: Array
     logits: Array
     scores: Array
     sources: Array
     targets: Array
-    certainties: Array
 
     def where(self, wanted: Array) -> "Judgements":
         return Judgements(*(column[wanted] for column in self))
@@ -127,11 +126,5 @@ class Judge:
         )
         least = np.broadcast_to(lowest, (size, 2)).astype(np.float32, "C")
         judge_words(network, reading.tokens, tokens, least, new_scratch(network), verdicts)
-        return Judgements(
-            tokens,
-            verdicts.logits,
-            expit(verdicts.logits.astype(float)).round(SCORE_DIGITS),
-            sources,
-            targets,
-            certainties,
-        )
+        scores = expit(verdicts.logits.astype(float)).round(SCORE_DIGITS)
+        return Judgements(tokens, verdicts.logits, scores, sources, targets)
