@@ -1,8 +1,7 @@
 """Keeps findings to the sources, targets and topics that were asked for. It changes no score, so counts agree."""
 
 import warnings
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,30 +10,21 @@ from ..found import Found
 from ..model.saved import Model
 from .lexicon import senses_named, unknown_source
 from .topics import Topics
-from .word_lists import Domain, split_names
-
-_REMEMBERED = 1 << 17
+from .word_lists import Domain, by_last_words, split_names
 
 
 def _mask(marks: "map[bool]") -> Array:
     return np.fromiter(marks, bool)
 
 
-class _NounLists:
-    """`name_of` gives the list that holds a target or its last words, else "": a "child refugee" is a refugee."""
-
-    def __init__(self, model: Model, lists: Sequence[Domain]) -> None:
-        self._names: dict[str, str] = {}
-        for name, words in reversed(lists):
-            for modifiers, space, head in (word.rpartition(" ") for word in words):
-                forms = [*model.base_forms(head), *[f"{head}s"] * bool(modifiers)]
-                self._names |= {modifiers + space + form: name for form in forms}
-        self.name_of = lru_cache(_REMEMBERED)(self._find)
-
-    def _find(self, noun: str) -> str:
-        while noun and noun not in self._names:
-            noun = noun.partition(" ")[2]
-        return self._names.get(noun, "")
+def _list_finder(model: Model, lists: Sequence[Domain]) -> Callable[[str], str]:
+    """Gives the name of the list that holds a target or its last words, else ""."""
+    names: dict[str, str] = {}
+    for name, words in reversed(lists):
+        for modifiers, space, head in (word.rpartition(" ") for word in words):
+            forms = [*model.base_forms(head), *[f"{head}s"] * bool(modifiers)]
+            names |= {modifiers + space + form: name for form in forms}
+    return by_last_words(names)
 
 
 def _frames_named(name: str, model: Model, domains: Sequence[Domain]) -> set[tuple[str, str]]:
@@ -63,11 +53,11 @@ class Focus:
         target: str | Sequence[str],
         topic: str | Sequence[str],
     ) -> None:
-        self.topics, self._domains, self._listed = Topics(model), dict(domains), _NounLists(model, domains)
+        self.topics, self._domains, self._domain_of = Topics(model), dict(domains), _list_finder(model, domains)
         self._frames = {frame for name in split_names(source) for frame in _frames_named(name, model, domains)}
         self._targets = {name.upper() for name in split_names(target)}
         nouns = [Domain(name, [name]) for name in split_names(target) if name.upper() not in self._domains]
-        self._nouns, self._topics = _NounLists(model, nouns), {name.upper() for name in split_names(topic)}
+        self._noun_of, self._topics = _list_finder(model, nouns), {name.upper() for name in split_names(topic)}
         for name, _ in nouns:
             if close := model.misspelled(name):
                 warnings.warn(f"the target {name!r} is no noun of the model; did you mean {close!r}?", stacklevel=2)
@@ -75,7 +65,7 @@ class Focus:
             self.topics.nouns_of(name)
 
     def _with_domains(self, found: Found) -> Found:
-        names = np.array(list(map(self._listed.name_of, found.nouns)), object)
+        names = np.array(list(map(self._domain_of, found.nouns)), object)
         targets = np.where(names == "", np.array(found.targets, object), names)
         # A list is all that its name stands for, even if one of our domains has that name.
         is_replaced = _mask(map(self._domains.__contains__, found.sources)) & ~found.is_user_s
@@ -91,8 +81,8 @@ class Focus:
             )
             kept &= _mask(in_frame) | _mask(in_source)
         if self._targets:
-            is_noun = _mask(map(bool, map(self._nouns.name_of, found.nouns)))
-            kept &= is_noun | _mask(map(self._targets.__contains__, map(self._listed.name_of, found.nouns)))
+            is_noun = _mask(map(bool, map(self._noun_of, found.nouns)))
+            kept &= is_noun | _mask(map(self._targets.__contains__, map(self._domain_of, found.nouns)))
         if self._topics:
             kept &= _mask(map(self._topics.__contains__, map(self.topics.of, found.nouns)))
         return found.where(kept)

@@ -1,7 +1,7 @@
 """Groups targets into topics: the concept graph's clusters, under the names of the listed nouns that they hold."""
 
 from difflib import get_close_matches
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
@@ -9,12 +9,12 @@ from ...support.errors import FastmetaError
 from ...support.threads import single_threaded_blas
 from ..model.saved import Model
 from .lexicon import read_lists, split_list
+from .word_lists import by_last_words
 
 # The sizes of the clusters that are topics as they stand, and of those in which a noun looks for a listed one.
 _NOUNS_A_TOPIC, _NOUNS_A_NEIGHBOURHOOD = 12, 100
 # A cluster's nouns behave alike, but "patent" is no closer to "visa" than that. This cosine also asks for one subject.
 _LEAST_LIKENESS = 0.63
-_REMEMBERED = 1 << 17
 
 
 @cache
@@ -52,15 +52,10 @@ class Topics:
 
     def __init__(self, model: Model) -> None:
         self._topics = _named_by_lists(model) if model.language == "en" else _named_by_leaders(model)
-        self.of = lru_cache(_REMEMBERED)(self._find)
+        self.of = by_last_words(self._topics)
 
     def nouns_of(self, topic: str) -> list[str]:
         if nouns := [noun for noun, own in self._topics.items() if own == topic.upper()]:
             return nouns
         close = self.of(topic.lower()) or "".join(get_close_matches(topic.upper(), set(self._topics.values()), 1))
         raise FastmetaError(f"there is no topic {topic.upper()}" + f"; did you mean {close}?" * bool(close))
-
-    def _find(self, noun: str) -> str:
-        while noun and noun not in self._topics:
-            noun = noun.partition(" ")[2]
-        return self._topics.get(noun, "")

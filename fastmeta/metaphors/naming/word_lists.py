@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...corpus.folding import fold_word
@@ -15,6 +16,7 @@ from ...support.tables import read_table
 from ...support.text_files import display_name
 
 Domains = StrPath | Mapping[str, Iterable[str]]
+_REMEMBERED = 1 << 17
 
 
 class Domain(NamedTuple):
@@ -64,6 +66,18 @@ def read_domains(source: Domains | None) -> list[Domain]:
             for name, words in (source or {}).items()
         }
     return [Domain(name, [fold_word(word).removeprefix("to ") for word in words]) for name, words in lists.items()]
+
+
+def by_last_words(names: Mapping[str, str]) -> Callable[[str], str]:
+    """Looks up a target, or else its longest ending that has a name, or gives "": a "child refugee" is a refugee."""
+
+    @lru_cache(_REMEMBERED)
+    def name_of(noun: str) -> str:
+        while noun and noun not in names:
+            noun = noun.partition(" ")[2]
+        return names.get(noun, "")
+
+    return name_of
 
 
 def split_names(names: str | Sequence[str]) -> list[str]:
