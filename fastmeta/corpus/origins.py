@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import closing
 from unicodedata import normalize
 
@@ -41,7 +40,7 @@ class Origins:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus, self._inputs = corpus, {file.name: file for file in corpus.inputs}
-        self._can_reread = not any(file.is_pipe for file in corpus.inputs) and not isinstance(corpus.texts, Iterator)
+        self._can_reread = not corpus.is_one_shot
         self._by_ending = defaultdict[str, list[str]](list)
         for name in self._inputs:
             for ending in _endings(name):

@@ -114,6 +114,11 @@ class Corpus:
         return [file.path for file in self.inputs]
 
     @property
+    def is_one_shot(self) -> bool:
+        """Whether it can be read only once, as a pipe or a generator can."""
+        return isinstance(self.texts, Iterator) or any(file.is_pipe for file in self.inputs)
+
+    @property
     def name(self) -> str:
         others = len(self.inputs) - 1
         return self.inputs[0].name + f" and {others} more" * bool(others) if self.inputs else "the corpus"
@@ -221,7 +226,7 @@ class Corpus:
 
     def reading(self, task: str) -> AbstractContextManager[Stage]:
         """The stage of one pass."""
-        if self.edges and (isinstance(self.texts, Iterator) or any(file.is_pipe for file in self.inputs)):
+        if self.edges and self.is_one_shot:
             raise FastmetaError(
                 "a generator or a pipe can be read only once, and this one has been; give a list or files"
             )
@@ -247,7 +252,7 @@ class Corpus:
     @contextmanager
     def rereadable(self, tmp: StrPath | None = None) -> Iterator["Corpus"]:
         """The corpus, with pipes and one-shot iterators copied to scratch files, for jobs that read it twice."""
-        if not any(file.is_pipe for file in self.inputs) and not isinstance(self.texts, Iterator):
+        if not self.is_one_shot:
             yield self
             return
         with work_folder(tmp or self.tmp) as folder:
